@@ -1,0 +1,23 @@
+"""The `seasift` command."""
+
+import sys
+
+import typer
+from rich.console import Console
+
+from ..pipelines.errors import SeasiftError
+
+app = typer.Typer(
+    help="Enhance, score and sift the frames of underwater surveys.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except SeasiftError as error:
+        Console(stderr=True, soft_wrap=True).print(f"Error: {error}", style="red", markup=False)
+        sys.exit(error.exit_status)

@@ -1,0 +1,1 @@
+"""The Decom-Net and the DC-CNN."""

@@ -1,0 +1,1 @@
+"""The training loop, and an objective for each network."""
