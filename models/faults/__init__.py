@@ -1,0 +1,16 @@
+"""What is wrong with a frame, and whether it is worth anyone's time."""
+
+from .measures import WORKING_SIZE, Measures, measure
+from .verdicts import FAULTS, VERDICTS, Judgement, Thresholds, Verdict, judge
+
+__all__ = [
+    "FAULTS",
+    "VERDICTS",
+    "WORKING_SIZE",
+    "Judgement",
+    "Measures",
+    "Thresholds",
+    "Verdict",
+    "judge",
+    "measure",
+]
