@@ -1,0 +1,188 @@
+"""The examples that networks learn from and are judged on, and how to split them."""
+
+import posixpath
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Generic, TypeVar
+
+from ..errors import UsageError
+from ..images import SUFFIXES
+from ..storage import Address, Location
+from ..tables import numbers, place, read_table, texts
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A picture and what it should become. The two may differ in size."""
+
+    name: str
+    input: Location
+    reference: Location
+
+    @property
+    def scene(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """A picture and its mean opinion score, on any scale where higher is better."""
+
+    name: str
+    file: Location
+    mos: float
+    scene: str
+    """Shared by pictures of one thing, which no split may part. By default the picture's name."""
+    split: str | None
+    """In lower case."""
+
+
+Example = TypeVar("Example", Pair, Opinion)
+
+
+@dataclass(frozen=True)
+class Split(Generic[Example]):
+    """Examples to learn from and examples to judge on. No scene is in both."""
+
+    train: list[Example]
+    held_out: list[Example]
+
+
+def find_pictures(folder: Location) -> list[str]:
+    """The sorted paths of the pictures below a folder, without hidden files and other clutter."""
+    try:
+        paths = [PurePosixPath(path) for path in folder.files()]
+    except OSError as error:
+        raise UsageError(f"Cannot list {folder}: {error}") from error
+    return [
+        str(path)
+        for path in paths
+        if path.suffix.lower() in SUFFIXES
+        and not any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+    ]
+
+
+def match_pictures(folders: Sequence[Location]) -> dict[str, list[Location]]:
+    """For each name, whatever its extension, the picture of that name in every folder."""
+    listings = [_by_name(folder) for folder in folders]
+    names = sorted({name for listing in listings for name in listing})
+    gaps = [
+        f"{folder} has no picture named {_some(missing)}."
+        for folder, listing in zip(folders, listings, strict=True)
+        if (missing := [name for name in names if name not in listing])
+    ]
+    if gaps:
+        raise UsageError(f"{' '.join(gaps)} Pictures match by name: add, rename or remove these.")
+    return {name: [listing[name] for listing in listings] for name in names}
+
+
+def find_pairs(address: Address) -> list[Pair]:
+    """The pictures in a folder's `input/` and `reference/`, matched by name."""
+    folder = Location.of(address)
+    sides = [folder / "input", folder / "reference"]
+    if absent := [f"{side.name}/" for side in sides if not side.exists()]:
+        raise UsageError(
+            f"{folder} has no {' or '.join(absent)}. Name a folder that holds input/ and "
+            "reference/, with pictures of the same names in both."
+        )
+    return [Pair(name, *files) for name, files in match_pictures(sides).items()]
+
+
+def find_opinions(address: Address) -> list[Opinion]:
+    """The rows of a table, or of a folder's `labels.csv`. Paths start at the table's folder."""
+    location = Location.of(address)
+    if location.fs.isdir(location.path):
+        location /= "labels.csv"
+    table = read_table(location, ("file", "mos"), ("scene", "split"))
+    if not table.num_rows:
+        raise UsageError(f"{location} has no rows. Add one for each picture.")
+    names = [name.replace("\\", "/") for name in texts(table, "file")]
+    files = [_beside(location, name) for name in names]
+    first_rows: dict[str, int] = {}
+    for row, file in enumerate(files):
+        if first_rows.setdefault(str(file), row) != row:
+            raise UsageError(
+                f"{place(table, row)} lists {names[row]} again. Give each picture one mean score."
+            )
+    if missing := _missing(files):
+        raise UsageError(
+            f"{location} lists files that do not exist: {_some([names[row] for row in missing])}. "
+            f"Paths start at {location.parent}."
+        )
+    scenes, splits = table["scene"].to_pylist(), table["split"].to_pylist()
+    return [
+        Opinion(name, file, mos, scene or name, split and split.lower())
+        for name, file, mos, scene, split in zip(
+            names, files, numbers(table, "mos"), scenes, splits, strict=True
+        )
+    ]
+
+
+def hold_out(examples: Sequence[Example], share: float, seed: int = 0) -> Split[Example]:
+    """Set a random `share` of the scenes aside: at least one, and never all."""
+    scenes = _shuffled_scenes(examples, seed, at_least=2)
+    count = min(max(round(share * len(scenes)), 1), len(scenes) - 1)
+    return _split(examples, set(scenes[:count]))
+
+
+def folds(examples: Sequence[Example], count: int, seed: int = 0) -> list[Split[Example]]:
+    """`count` splits that between them hold out every scene once."""
+    if count < 2:
+        raise UsageError(f"Cannot split into {count} folds. Ask for 2 or more.")
+    scenes = _shuffled_scenes(examples, seed, at_least=count)
+    return [_split(examples, set(scenes[fold::count])) for fold in range(count)]
+
+
+def _shuffled_scenes(examples: Sequence[Example], seed: int, at_least: int) -> list[str]:
+    scenes = sorted({example.scene for example in examples})
+    if len(scenes) < at_least:
+        raise UsageError(
+            f"This split needs {at_least} scenes or more, and the data has {len(scenes)}."
+        )
+    random.Random(seed).shuffle(scenes)
+    return scenes
+
+
+def _split(examples: Sequence[Example], held_out: set[str]) -> Split[Example]:
+    return Split(
+        [example for example in examples if example.scene not in held_out],
+        [example for example in examples if example.scene in held_out],
+    )
+
+
+def _by_name(folder: Location) -> dict[str, Location]:
+    paths = defaultdict(list)
+    for path in find_pictures(folder):
+        paths[posixpath.splitext(path)[0]].append(path)
+    if not paths:
+        raise UsageError(f"{folder} holds no pictures ({', '.join(sorted(SUFFIXES))}).")
+    if clashes := [" and ".join(same) for same in paths.values() if len(same) > 1]:
+        raise UsageError(
+            f"In {folder}, pictures differ only by extension: {_some(clashes)}. Keep one of each."
+        )
+    return {name: folder / path for name, (path,) in paths.items()}
+
+
+def _beside(table: Location, name: str) -> Location:
+    if "://" in name:
+        return Location.of(name)
+    return Location(table.fs, posixpath.normpath(posixpath.join(table.parent.path, name)))
+
+
+def _missing(files: Sequence[Location]) -> list[int]:
+    # In a bucket, one listing costs far less than a request for each file.
+    buckets = {file.parent for file in files if not file.is_local}
+    listed = {folder / path for folder in buckets for path in folder.files()}
+    return [
+        row
+        for row, file in enumerate(files)
+        if not (file.is_file() if file.is_local else file in listed)
+    ]
+
+
+def _some(names: Sequence[str], shown: int = 5) -> str:
+    rest = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest
