@@ -1,0 +1,1 @@
+"""Measures of pictures, and of how well scores agree with people."""
