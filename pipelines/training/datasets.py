@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Generic, TypeVar
 
+import cv2
+
+from ...models.pixels import Pixels
 from ..errors import UsageError
-from ..images import SUFFIXES
+from ..images import SUFFIXES, UnreadableError, decode
 from ..storage import Address, Location
 from ..tables import numbers, place, read_table, texts
 
@@ -49,6 +52,18 @@ class Split(Generic[Example]):
 
     train: list[Example]
     held_out: list[Example]
+
+
+def read_picture(file: Location) -> Pixels:
+    """The picture in RGB. A bad one is refused, since leaving it out would change the results."""
+    try:
+        picture = decode(file.read())
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"Cannot read {file}: {error}. Replace or remove it.") from error
+    if picture.damaged:
+        raise UsageError(f"{file} is damaged or cut short. Replace or remove it.")
+    pixels = picture.pixels
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
 
 
 def find_pictures(folder: Location) -> list[str]:
