@@ -1,0 +1,95 @@
+"""The inverted imaging model: estimated on a small copy of a frame, applied at any size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..pixels import Pixels
+
+Array = TypeVar("Array", Tensor, np.ndarray)
+
+BAND_PIXELS = 25_000
+"""Frames are corrected in bands this small, so that the float copies never leave the CPU's cache."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """J = tone(unmix · (gain × (mix · I) + offset)), for a batch of frames with values 0 to 1.
+
+    Water turns a scene J into I = J·t + B·(1 − t), so the gain is 1/t and the offset B·(1 − 1/t).
+    The other terms are the same all over a frame. `mix` lets a channel that the water has
+    swallowed borrow texture from the others, and `unmix` gives back the saturation that this costs.
+    """
+
+    terms: Tensor
+    """(frames, 6, height, width): the gain of red, green and blue, then their offsets."""
+    mix: Tensor
+    """(frames, 3, 3)"""
+    unmix: Tensor
+    """(frames, 3, 3)"""
+    tone: Tensor
+    """(frames, 2): the inner control points of a Bézier curve from black to white."""
+
+    @staticmethod
+    def local(gain: Tensor, offset: Tensor) -> Correction:
+        """A gain and an offset alone."""
+        identity = torch.eye(3, device=gain.device).expand(len(gain), 3, 3)
+        straight = gain.new_tensor([1 / 3, 2 / 3]).expand(len(gain), 2)
+        return Correction(torch.cat([gain, offset], 1), identity, identity, straight)
+
+    def cpu(self) -> Correction:
+        return Correction(self.terms.cpu(), self.mix.cpu(), self.unmix.cpu(), self.tone.cpu())
+
+    def __call__(self, frames: Tensor) -> Tensor:
+        """Correct (frames, 3, height, width) differentiably, for training."""
+        gain, offset = F.interpolate(self.terms, frames.shape[2:], mode="bilinear").chunk(2, 1)
+        mixed = (self.mix @ frames.flatten(2)).view_as(frames)
+        scene = self.unmix @ torch.addcmul(offset, gain, mixed).flatten(2)
+        shown = scene.clamp(0, 1)
+        toned = bezier(shown, self.tone[:, :1, None], self.tone[:, 1:, None])
+        # Part of any overshoot is kept, so that clipped pixels still have a gradient.
+        return toned.add(scene - shown, alpha=0.25).view_as(frames)
+
+    def apply(self, index: int, pixels: Pixels, out: Pixels | None = None) -> Pixels:
+        """Correct an RGB picture of frame `index`, of any size. `out` may be `pixels` itself."""
+        height, width = pixels.shape[:2]
+        terms = self.terms[index].permute(1, 2, 0).numpy()
+        gain_rows = widen(terms[..., :3], width)
+        offset_rows = widen(255 * terms[..., 3:], width)
+        mix, unmix = self.mix[index].numpy(), self.unmix[index].numpy()
+        curve = 255 * bezier(np.linspace(0, 1, 256), *self.tone[index].numpy())
+        curve = curve.round().astype(np.uint8)
+        # Row y of a map is a blend of its coarse rows: two for most, and few more in any one band.
+        blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), height))
+        first, last = (blend > 0).argmax(1), len(terms) - (blend > 0)[:, ::-1].argmax(1)
+
+        out = np.empty(pixels.shape, np.uint8) if out is None else out
+        step = max(BAND_PIXELS // width, 1)
+        for top in range(0, height, step):
+            band = slice(top, top + step)
+            near = slice(first[top], last[band][-1])
+            mixed = cv2.transform(pixels[band].astype(np.float32), mix)
+            gain = (blend[band, near] @ gain_rows[near]).reshape(mixed.shape)
+            scene = (blend[band, near] @ offset_rows[near]).reshape(mixed.shape)
+            cv2.accumulateProduct(gain, mixed, scene)
+            cv2.transform(scene, unmix, gain)
+            cv2.threshold(gain, 0, 0, cv2.THRESH_TOZERO, gain)
+            cv2.LUT(cv2.convertScaleAbs(gain), curve, out[band])
+        return out
+
+
+def widen(coarse: np.ndarray, width: int) -> np.ndarray:
+    """Interpolate (rows, columns, 3) along its rows only, to (rows, 3 × width)."""
+    return cv2.resize(np.ascontiguousarray(coarse), (width, len(coarse))).reshape(len(coarse), -1)
+
+
+def bezier(x: Array, low: Array, high: Array) -> Array:
+    """The cubic from (0, 0) to (1, 1). It never falls while both control points are in 0 to 1."""
+    return x * (3 * low + x * (3 * (high - 2 * low) + x * (1 + 3 * (low - high))))

@@ -1,0 +1,100 @@
+"""Recipes: small TOML files that say what network to train, towards what, and for how long."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from ..configuration import configure
+from ..networks import NETWORKS, Network
+from ..weights import Kind
+from .decomposing import DecomposerLosses, DecomposerObjective
+from .enhancing import EnhancerLosses, EnhancerObjective
+from .objective import Objective
+from .scoring import ScorerLosses, ScorerObjective
+
+OBJECTIVES: dict[Kind, tuple[Any, type]] = {
+    "decomposer": (DecomposerObjective, DecomposerLosses),
+    "enhancer": (EnhancerObjective, EnhancerLosses),
+    "scorer": (ScorerObjective, ScorerLosses),
+}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int = 100
+    batch_size: int = 16
+    learning_rate: float = 0.001
+    decay: Literal["none", "exponential", "cosine"] = "none"
+    weight_decay: float = 0.0
+    momentum: float = 0.9
+    """Adam's β₁."""
+    averaging: float = 0.0
+    """The saved weights are a moving average over about this share of all steps."""
+
+    def __post_init__(self) -> None:
+        if min(self.epochs, self.batch_size, self.learning_rate) <= 0:
+            raise ValueError("epochs, batch_size and learning_rate must be above zero")
+
+
+@dataclass(frozen=True)
+class Data:
+    size: tuple[int, int] = (256, 256)
+    """Pictures are loaded at this size."""
+    repeat: dict[str, int] = field(default_factory=dict)
+    """Times in an epoch that an example is shown, by a pattern that its name matches."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: Kind
+    name: str
+    network: dict[str, Any] = field(default_factory=dict)
+    losses: dict[str, Any] = field(default_factory=dict)
+    schedule: Schedule = field(default_factory=Schedule)
+    data: Data = field(default_factory=Data)
+
+    def __post_init__(self) -> None:
+        configure(NETWORKS[self.kind][1], self.network)
+        configure(OBJECTIVES[self.kind][1], self.losses)
+
+    @staticmethod
+    def open(kind: Kind, name: str) -> Recipe:
+        """A packaged recipe by name, or a TOML file by path. Raises ValueError for a wrong one."""
+        try:
+            return configure(Recipe, read(kind, name) | {"kind": kind, "name": Path(name).stem})
+        except (ValueError, OSError) as error:
+            raise ValueError(f"Cannot use the recipe {name}: {error}.") from error
+
+    def objective(self, network: Network) -> Objective:
+        objective, losses = OBJECTIVES[self.kind]
+        return objective(network, configure(losses, self.losses))
+
+
+def packaged_recipes(kind: Kind) -> list[str]:
+    folder = files(__package__).joinpath("recipes", kind)
+    return sorted(file.name.removesuffix(".toml") for file in folder.iterdir())
+
+
+def read(kind: Kind, name: str) -> dict[str, Any]:
+    """A recipe's settings, laid over those of the packaged recipe that it names as its `base`."""
+    if name.endswith(".toml"):
+        file = Path(name)
+    elif name in packaged_recipes(kind):
+        file = files(__package__).joinpath("recipes", kind, f"{name}.toml")
+    else:
+        raise ValueError(
+            f"it is neither a .toml file nor one of {', '.join(packaged_recipes(kind))}"
+        )
+    settings = tomllib.loads(file.read_text("utf-8-sig"))
+    if (base := settings.pop("base", None)) is None:
+        return settings
+    if base not in packaged_recipes(kind):
+        raise ValueError(f"its base must be one of {', '.join(packaged_recipes(kind))}")
+    merged = read(kind, base)
+    for section, values in settings.items():
+        merged[section] = merged.get(section, {}) | values if isinstance(values, dict) else values
+    return merged
