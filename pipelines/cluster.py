@@ -1,0 +1,114 @@
+"""Ray: by default a private cluster that lives for one job and never leaves this machine."""
+
+import logging
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from unittest import mock
+
+import psutil
+
+from .errors import RunError
+
+# Ray reads these on import, and its processes inherit them.
+QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload the working directory
+    "RAY_DISABLE_IMPORT_WARNING": "1",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_BACKEND_LOG_LEVEL": "error",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+}
+PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # binds to loopback, on Linux too
+    "RAY_AUTH_MODE": "token",  # or any local user could submit code
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
+
+
+@contextmanager
+def cluster(address: str | None = None, cpus: int | None = None) -> Iterator[None]:
+    """Use the cluster that the caller has joined, the one at `address`, or else a private one.
+
+    Import Ray only inside this block. `cpus` is for a private cluster; the default is all.
+    """
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield
+        return
+    address = address or os.environ.get("RAY_ADDRESS")
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, QUIET | ({} if address else PRIVATE)))
+        stack.enter_context(joined(address) if address else embedded(cpus))
+        silence_ray_data()
+        yield
+
+
+@contextmanager
+def joined(address: str) -> Iterator[None]:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise RunError(f"Cannot join the Ray cluster at {address}: {error}") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def embedded(cpus: int | None) -> Iterator[None]:
+    import ray
+    from ray._private import node, ray_constants, worker
+
+    with (
+        tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder,
+        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+    ):
+        # The API server asks cloud metadata addresses where it is, and no setting stops that.
+        # The monitors only relay logs and scale nodes, and would slow the start.
+        with mock.patch.multiple(
+            node.Node,
+            start_api_server=mock.DEFAULT,
+            start_monitor=mock.DEFAULT,
+            start_log_monitor=mock.DEFAULT,
+        ):
+            ray.init(
+                "local",
+                num_cpus=cpus,
+                include_dashboard=False,
+                logging_level=logging.CRITICAL,
+                log_to_driver=False,
+                _temp_dir=folder,
+            )
+        raylet = worker.global_worker.node.all_processes["raylet"][0].process  # pyright: ignore
+        try:
+            yield
+        finally:
+            end_descendants(raylet.pid)
+            ray.shutdown()
+
+
+def end_descendants(pid: int) -> None:
+    """Ray's workers and agents would otherwise outlive it by half a minute."""
+    with suppress(psutil.NoSuchProcess):
+        raylet = psutil.Process(pid)
+        raylet.suspend()  # or it would replace them
+        for process in [*raylet.children(recursive=True), raylet]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+def silence_ray_data() -> None:
+    from ray.data import DataContext
+
+    context = DataContext.get_current()
+    context.enable_progress_bars = False
+    context.print_on_execution_start = False
+    for name in ("ray", "ray.data"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
