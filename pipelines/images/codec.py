@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ...models.pixels import Pixels, Size
-from . import exif, jpeg, other_formats, png, tiff
+from . import bmp, exif, jpeg, netpbm, png, tiff, webp
 from .metadata import Metadata
 from .picture import Picture, UnreadableError
 
@@ -16,12 +16,12 @@ SUFFIXES = frozenset(
 )
 
 _SIGNATURES = {
-    "JPEG": b"\xff\xd8",
+    "JPEG": jpeg.SIGNATURE,
     "PNG": png.SIGNATURE,
     "TIFF": tiff.SIGNATURES,
-    "WebP": b"RIFF",
-    "BMP": b"BM",
-    "PGM or PPM": (b"P2", b"P3", b"P5", b"P6"),
+    "WebP": webp.SIGNATURE,
+    "BMP": bmp.SIGNATURE,
+    "PGM or PPM": netpbm.SIGNATURES,
 }
 
 # What these say of odd files is either harmless or becomes the frame's error.
@@ -60,11 +60,11 @@ def decode(
             case "TIFF":
                 return tiff.decode(content, pages[page], white)
             case "WebP":
-                return other_formats.decode_webp(content)
+                return webp.decode(content)
             case "BMP":
-                return other_formats.decode_bmp(content)
+                return bmp.decode(content)
             case _:
-                return other_formats.decode_netpbm(content, white)
+                return netpbm.decode(content, white)
     except UnreadableError:
         raise
     except MemoryError as error:
@@ -80,14 +80,16 @@ def encode(
 ) -> bytes:
     """A file of these pixels, with the EXIF and colour profile of `metadata`."""
     metadata = metadata or Metadata()
-    write = {"jpeg": jpeg.encode, "png": png.encode}[image_format]
-    return write(np.ascontiguousarray(pixels), exif.write(metadata), _profile(metadata, pixels))
+    pixels = np.ascontiguousarray(pixels)
+    block, profile = exif.write(metadata), _profile(metadata, pixels)
+    if image_format == "png":
+        return png.encode(pixels, block, profile)
+    return jpeg.encode(pixels, block, profile, metadata.subsampling)
 
 
 def _profile(metadata: Metadata, pixels: Pixels) -> bytes:
     """Pixels stay in the original's colour space, so its profile holds unless that was CMYK."""
     profile = metadata.icc_profile
-    whole = int.from_bytes(profile[:4]) == len(profile) <= 4 * 2**20
-    return (
-        profile if whole and profile[16:20] == (b"GRAY" if pixels.ndim == 2 else b"RGB ") else b""
-    )
+    space = b"GRAY" if pixels.ndim == 2 else b"RGB "
+    whole = 0 < int.from_bytes(profile[:4]) <= len(profile) <= png.LARGEST_PROFILE
+    return profile if whole and profile[16:20] == space else b""

@@ -24,7 +24,6 @@ _FORMATS = {1: "B", 2: "B", 3: "H", 4: "I", 5: "2I", 6: "b", 7: "B", 8: "h", 9: 
 _FORMATS |= {11: "f", 12: "d", 13: "I", 16: "Q", 17: "q", 18: "Q"}
 _SIZES = {kind: struct.calcsize(code) for kind, code in _FORMATS.items()}
 _LARGEST_VALUE = 4096
-_MOST_TAGS = 1024
 
 
 class Tag(NamedTuple):
@@ -46,10 +45,8 @@ class Tag(NamedTuple):
         return self.value.partition(b"\0")[0].decode(errors="replace").strip()
 
     def numbers(self, order: str) -> list[float]:
-        return [
-            each[0] if len(each) == 1 else each[0] / each[1] if each[1] else float("nan")
-            for each in struct.iter_unpack(order + _FORMATS[self.kind], self.value)
-        ]
+        values = struct.iter_unpack(order + _FORMATS[self.kind], self.value)
+        return [value[0] if len(value) == 1 else _ratio(*value) for value in values]
 
 
 Directory = dict[int, Tag]
@@ -74,10 +71,10 @@ class Directories:
             seen.add(offset)
             offset = self._number(self._entries(offset)[1], self._pointer_size)
 
-    def read(self, offset: int) -> Directory:
-        """The tags at `offset`, except bulky ones."""
+    def read(self, offset: int, at_most: int = 1024) -> Directory:
+        """The first tags at `offset`, except bulky ones."""
         start, end = self._entries(offset)
-        entries = self._content[start : min(end, start + _MOST_TAGS * self._entry.size)]
+        entries = self._content[start : min(end, start + at_most * self._entry.size)]
         if not offset or len(entries) % self._entry.size:
             return {}
         tags = {}
@@ -104,6 +101,12 @@ class Directories:
 
     def _integer(self, stored: bytes) -> int:
         return int.from_bytes(stored, "big" if self.order == ">" else "little")
+
+
+def _ratio(numerator: int, denominator: int) -> float:
+    if numerator == 0:  # Cameras write 0/0 for unused parts, such as the seconds of an angle.
+        return 0
+    return numerator / denominator if denominator else float("nan")
 
 
 def write(order: str, main: Directory, children: dict[int, Directory]) -> bytes:

@@ -12,7 +12,7 @@ PREFIX = b"Exif\0\0"
 _PHOTO, _GPS = 0x8769, 0x8825
 _ORIENTATION, _MODIFIED, _DNG_SERIAL = 0x0112, 0x0132, 0xC62F
 _VERSION, _ORIGINAL, _DIGITIZED, _SERIAL = 0x9000, 0x9003, 0x9004, 0xA431
-_GPS_VERSION, _LATITUDE, _LONGITUDE, _GPS_STATUS = 0, 2, 4, 9
+_GPS_VERSION, _LATITUDE, _LONGITUDE = 0, 2, 4
 # Each clock, best first, with the tags of its sub-seconds and of its offset.
 _CLOCKS = {_ORIGINAL: (0x9291, 0x9011), _DIGITIZED: (0x9292, 0x9012), _MODIFIED: (0x9290, 0x9010)}
 
@@ -21,8 +21,8 @@ _CLOCKS = {_ORIGINAL: (0x9291, 0x9011), _DIGITIZED: (0x9292, 0x9012), _MODIFIED:
 _CARRIED = {0x010E, 0x010F, 0x0110, 0x011A, 0x011B, 0x0128, 0x0131, 0x013B, 0x8298}
 _CARRIED |= {*range(0x9C9B, 0x9CA0), _ORIENTATION, _MODIFIED, _DNG_SERIAL}
 # Maker notes hold previews and, like the interoperability tag, offsets into the original. The
-# unique id names the original, and the other two describe its compression.
-_DROPPED = {0x927C, 0xA005, 0xA420, 0x9101, 0x9102}
+# other two describe its compression.
+_DROPPED = {0x927C, 0xA005, 0x9101, 0x9102}
 _MOST_BYTES = 20_000  # For each directory, so that all three fit in one JPEG segment.
 
 _TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)(?:\.(\d+))?(.*)", re.ASCII)
@@ -133,9 +133,8 @@ def _set_time(tags: Tags, taken_at: datetime | None, utc_offset: str | None) -> 
 
 def _position(tags: Tags) -> tuple[float, float] | tuple[None, None]:
     latitude, longitude = _angle(tags, _LATITUDE, "S"), _angle(tags, _LONGITUDE, "W")
-    # A receiver with no fix, as under water, writes zeros or marks the position void.
-    no_fix = latitude == longitude == 0 or _text(tags.gps, _GPS_STATUS) == "V"
-    if abs(latitude) <= 90 and abs(longitude) <= 180 and not no_fix:
+    # A receiver with no fix, as under water, writes zeros.
+    if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
         return latitude, longitude
     return None, None
 
@@ -151,7 +150,7 @@ def _angle(tags: Tags, code: int, negative: str) -> float:
 
 
 def _set_position(tags: Tags, latitude: float | None, longitude: float | None) -> None:
-    for code in (*range(_LATITUDE - 1, _LONGITUDE + 1), _GPS_STATUS):
+    for code in range(_LATITUDE - 1, _LONGITUDE + 1):
         tags.gps.pop(code, None)
     if latitude is None or longitude is None:
         return

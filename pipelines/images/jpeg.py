@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import simplejpeg
 
 from ...models.pixels import Pixels, Size
 from . import exif
+from .metadata import Subsampling
 from .picture import Picture, UnreadableError, check_size
 
 JPEG_QUALITY = 95
 
-_START, _END = b"\xff\xd8", b"\xff\xd9"
+SIGNATURE, _END = b"\xff\xd8", b"\xff\xd9"
 _JFIF, _EXIF, _ICC, _ADOBE, _SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
 _FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SEQUENTIAL = {0xC0, 0xC1}
 _ICC_PREFIX, _ICC_PART = b"ICC_PROFILE\0", 65_000
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])")
+_LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
+_FEW_BYTES = 16
+# By the sampling factors of the three components.
+_SUBSAMPLING: dict[bytes, Subsampling] = {b"\x22\x11\x11": "420", b"\x21\x11\x11": "422"}
 
 
 class _Segment(NamedTuple):
@@ -45,18 +51,23 @@ def decode(content: bytes, at_least: Size | None) -> Picture:
         content = _without_quirks(content, header, frame)
         try:
             pixels = _pixels(content, grey, least, strict=True)
-        except ValueError:
-            pixels, damaged = _pixels(content, grey, least, strict=False), True
+        except ValueError as complaint:
+            pixels = _pixels(content, grey, least, strict=False)
+            damaged = not _is_padding(str(complaint), content)
     block = next(iter(_bodies(header, _EXIF, exif.PREFIX)), b"")
     profile = b"".join(part[2:] for part in sorted(_bodies(header, _ICC, _ICC_PREFIX)))
-    return Picture(pixels, width, height, exif.read(block, profile), damaged)
+    subsampling = _SUBSAMPLING.get(frame.body[7::3], "444")
+    metadata = replace(exif.read(block, profile), subsampling=subsampling)
+    return Picture(pixels, width, height, metadata, damaged)
 
 
-def encode(pixels: Pixels, exif_block: bytes, icc_profile: bytes) -> bytes:
+def encode(
+    pixels: Pixels, exif_block: bytes, icc_profile: bytes, subsampling: Subsampling
+) -> bytes:
     if pixels.ndim == 2:
         plain = simplejpeg.encode_jpeg(pixels[..., None], JPEG_QUALITY, "GRAY", "Gray")
     else:
-        plain = simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "RGB", "420")
+        plain = simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "RGB", subsampling)
     segments = [_segment(_EXIF, exif.PREFIX + exif_block)] if exif_block else []
     starts = range(0, len(icc_profile), _ICC_PART)
     for number, start in enumerate(starts, 1):
@@ -68,7 +79,7 @@ def encode(pixels: Pixels, exif_block: bytes, icc_profile: bytes) -> bytes:
 
 def _header(content: bytes) -> Iterator[_Segment]:
     """The segments up to the first scan, passing over stray bytes between them."""
-    end = len(_START)
+    end = len(SIGNATURE)
     while found := _MARKER.search(content, end):
         start, marker = found.end(), found[1][0]
         end = start + int.from_bytes(content[start : start + 2])
@@ -115,4 +126,17 @@ def _without_quirks(content: bytes, header: list[_Segment], frame: _Segment) -> 
     ]
     # A sequential scan has no use for its last three parameters, and some cameras zero them.
     parameters = scan.body[:-3] + b"\0\x3f\0" if frame.marker in _SEQUENTIAL else scan.body
-    return b"".join([_START, *kept, _segment(_SCAN, parameters), content[scan.end :]])
+    return b"".join([SIGNATURE, *kept, _segment(_SCAN, parameters), content[scan.end :]])
+
+
+def _is_padding(complaint: str, content: bytes) -> bool:
+    """Whether bytes that libjpeg found left over are a camera's padding: a few, or only zeros.
+
+    Damage can leave bytes over too, by putting the decoder out of step, but those are picture data.
+    """
+    if not (found := _LEFT_OVER.search(complaint)) or _END not in content:
+        return False
+    count, marker = int(found[1]), bytes.fromhex("ff" + found[2])
+    # Zeros that began well before the picture ended have overwritten some of it.
+    zeros = bytes(count) + marker in content and bytes(count + _FEW_BYTES) + marker not in content
+    return zeros or count <= _FEW_BYTES

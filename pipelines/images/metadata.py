@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from .directories import Directory
+
+Subsampling = Literal["444", "422", "420"]
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,8 @@ class Metadata:
     """The EXIF value as stored. It is never applied to the pixels."""
     tags: Tags = field(default_factory=Tags, repr=False, compare=False)
     icc_profile: bytes = field(default=b"", repr=False, compare=False)
+    subsampling: Subsampling = field(default="444", repr=False, compare=False)
+    """How finely the source holds colour, and so how finely a JPEG copy must.
+
+    Halving it wipes out a small laser dot, but is quicker and costs little if already done.
+    """

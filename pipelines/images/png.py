@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
 
 import imagecodecs
 import numpy as np
@@ -10,24 +9,24 @@ import numpy as np
 from ...models.pixels import Pixels
 from . import exif
 from .depth import to_picture
-from .picture import Picture, check_size
+from .picture import Picture, UnreadableError, check_size
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _AFTER_HEADER = 33
-_LARGEST_INFLATED = 4 * 2**20
+LARGEST_PROFILE = 4 * 2**20
 
 
 def decode(content: bytes, white: int | None) -> Picture:
     check_size(*struct.unpack_from(">II", content, 16))
+    chunks = _chunks(content)
+    block, profile, bits = (bytes(chunks.get(name, b"")) for name in (b"eXIf", b"iCCP", b"sBIT"))
+    metadata = exif.read(block, _inflate(profile.partition(b"\0")[2][1:]))
     samples = imagecodecs.png_decode(content)
-    chunks = {name: bytes(body) for name, body in _chunks(content) if name != b"IDAT"}
-    profile = _inflate(chunks.get(b"iCCP", b"").partition(b"\0")[2][1:])
-    metadata = exif.read(chunks.get(b"eXIf", b""), profile)
-    return to_picture(samples, metadata, _stated_white(samples, chunks.get(b"sBIT")) or white)
+    return to_picture(samples, metadata, _stated_white(samples, bits) or white)
 
 
 def encode(pixels: Pixels, exif_block: bytes, icc_profile: bytes) -> bytes:
-    # On noisy photographs a deeper search costs several times as much and saves under a tenth.
+    # On noisy photographs a deeper search costs much time and saves little space.
     plain = imagecodecs.png_encode(
         pixels, level=1, strategy=imagecodecs.PNG.STRATEGY.RLE, filter=imagecodecs.PNG.FILTER.SUB
     )
@@ -37,12 +36,19 @@ def encode(pixels: Pixels, exif_block: bytes, icc_profile: bytes) -> bytes:
     return b"".join([plain[:_AFTER_HEADER], *chunks, memoryview(plain)[_AFTER_HEADER:]])
 
 
-def _chunks(content: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    start = len(SIGNATURE)
-    while start + 12 <= len(content):
-        size, name = struct.unpack_from(">I4s", content, start)
-        yield name, memoryview(content)[start + 8 : start + 8 + size]
-        start += 12 + size
+def _chunks(content: bytes) -> dict[bytes, memoryview]:
+    """The sound chunks by name. Damage is found here since imagecodecs leaks a frame on failing."""
+    chunks, start, view = {}, len(SIGNATURE), memoryview(content)
+    while b"IEND" not in chunks:
+        name, end = content[start + 4 : start + 8], start + 8 + int.from_bytes(view[start:][:4])
+        if end + 4 > len(content):
+            raise UnreadableError("the PNG file is cut short")
+        if zlib.crc32(view[start + 4 : end]) == int.from_bytes(view[end : end + 4]):
+            chunks[name] = view[start + 8 : end]
+        elif not (name.isalpha() and name[:1].islower()):  # Lower case marks an optional chunk.
+            raise UnreadableError("the PNG file is damaged: a checksum is wrong")
+        start = end + 4
+    return chunks
 
 
 def _chunk(name: bytes, body: bytes) -> bytes:
@@ -51,13 +57,13 @@ def _chunk(name: bytes, body: bytes) -> bytes:
 
 def _inflate(packed: bytes) -> bytes:
     try:
-        return zlib.decompressobj().decompress(packed, _LARGEST_INFLATED)
+        return zlib.decompressobj().decompress(packed, LARGEST_PROFILE)
     except zlib.error:
         return b""
 
 
-def _stated_white(samples: np.ndarray, significant_bits: bytes | None) -> int | None:
-    depth = max(significant_bits[:3]) if significant_bits else 0
+def _stated_white(samples: np.ndarray, significant_bits: bytes) -> int | None:
+    depth = max(significant_bits[:3], default=0)
     if samples.dtype != np.uint16 or not 8 <= depth < 16:
         return None
     # PNG asks for the significant bits to be the high ones, but some cameras leave them low.

@@ -1,6 +1,7 @@
 """TIFF and BigTIFF, through tifffile."""
 
 import io
+import math
 
 import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
@@ -39,7 +40,7 @@ def decode(content: bytes, offset: int, white: int | None) -> Picture:
 
 
 def _is_page(source: Directories, offset: int) -> bool:
-    tags = source.read(offset)
+    tags = source.read(offset, at_most=2)  # Tags are sorted, and these two have the lowest codes.
     new, old = (
         tags[code].numbers(source.order)[0] if code in tags else 0
         for code in (_NEW_SUBFILE_TYPE, _SUBFILE_TYPE)
@@ -57,6 +58,8 @@ def _check(page: TiffPage, file_size: int) -> None:
     ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))
     if max(ends) > file_size:
         raise UnreadableError("the TIFF file is cut short")
+    if np.count_nonzero(page.databytecounts) < math.prod(page.chunked):
+        raise UnreadableError("part of the TIFF file's picture is missing")
 
 
 def _grey_or_rgb(samples: np.ndarray, page: TiffPage) -> np.ndarray:
