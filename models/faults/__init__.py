@@ -1,7 +1,8 @@
 """What is wrong with a frame, and whether it is worth anyone's time."""
 
-from .measures import WORKING_SIZE, Measures, measure
+from .measures import Measures, measure
 from .verdicts import FAULTS, VERDICTS, Judgement, Thresholds, Verdict, judge
+from .view import WORKING_SIZE
 
 __all__ = [
     "FAULTS",

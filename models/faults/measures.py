@@ -5,26 +5,44 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..pixels import Pixels, Size, working_copy
-
-WORKING_SIZE: Size = (640, 480)
+from ..pixels import Pixels
+from . import detail, lighting
+from .view import View
 
 
 @dataclass(frozen=True)
 class Measures:
+    """All are finite, and none depends on colour. Grey levels run from 0 to 255."""
+
     brightness: float
+    """The grey level of the brightest regions."""
     clipped: float
+    """The share of the frame that is pure white."""
+    unlit: float
+    """The share of the frame that is featureless and far darker than its brightest side."""
+    shadow_edge: float
+    """The share of the grey level lost across a straight line from one side to the other."""
     detail: float
+    """The contrast, in grey levels, of texture over much of the frame or of one clear subject."""
+    sharpness: float
+    """Fine contrast in its weakest direction, over coarse contrast. About 1 in a crisp frame."""
 
 
 def measure(pixels: Pixels, mask: np.ndarray | None = None) -> Measures:
     """`mask` is a 2-D bool array of any size, True where the frame is to be ignored."""
-    grey = cv2.cvtColor(working_copy(pixels, WORKING_SIZE), cv2.COLOR_RGB2GRAY)
-    seen = np.ones(grey.shape, bool)
-    if mask is not None:
-        seen = cv2.resize(mask.astype(np.uint8), WORKING_SIZE) == 0
+    view = View.of(pixels, mask)
+    pyramid: list[np.ndarray] = [view.grey.astype(np.float32)]
+    for _ in range(3):
+        pyramid.append(cv2.pyrDown(pyramid[-1]))
+    full, half, quarter, eighth = pyramid
+    level = view.grid(quarter)
+    noise = detail.noise_variance(view, full)
+    texture = detail.texture(view, half, quarter, noise)
     return Measures(
-        brightness=float(np.quantile(grey[seen][::7], 0.95)),
-        clipped=float(np.mean(grey[seen] >= 250)),
-        detail=float(cv2.Laplacian(grey, cv2.CV_32F)[seen].std()),
+        brightness=lighting.brightness(view, level),
+        clipped=lighting.clipped(view),
+        unlit=lighting.unlit(view, level, texture),
+        shadow_edge=lighting.shadow_edge(view, eighth),
+        detail=detail.detail(view, half, texture),
+        sharpness=detail.sharpness(view, pyramid, noise),
     )

@@ -33,11 +33,11 @@ def _blown_out(light: Light, rng: Generator) -> Light:
 
 
 def _part_lit(light: Light, rng: Generator) -> Light:
-    """A shutter out of step with the strobe, or a shadow, leaves 45% to 75% of the frame unlit."""
+    """A shutter out of step with the strobe, or a shadow, leaves 50% to 75% of the frame unlit."""
     x, y = _coordinates(light)
     angle = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
     across = x * float(np.cos(angle)) + y * float(np.sin(angle))
-    edge = float(np.quantile(across[::4, ::4], rng.uniform(0.45, 0.75)))
+    edge = float(np.quantile(across[::4, ::4], rng.uniform(0.5, 0.75)))
     lit = np.clip((across - edge) / rng.uniform(0.03, 0.15), 0, 1) ** 2
     return light * (lit + rng.uniform(0, 0.004))
 

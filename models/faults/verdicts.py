@@ -12,22 +12,46 @@ FAULTS = ("black", "blown_out", "part_lit", "too_far", "blurred")
 
 @dataclass(frozen=True)
 class Thresholds:
-    brightness: float = 25
-    clipped: float = 0.25
-    detail: float = 4
+    """Where each of the `Measures` rejects a frame. tests/benchmarks/verdicts.py derives them."""
+
+    min_brightness: float = 28
+    max_clipped: float = 0.18
+    max_unlit: float = 0.42
+    max_shadow_edge: float = 0.39
+    min_detail: float = 0.72
+    min_sharpness: float = 0.3
+    doubt: float = 1.3
+    """A frame within this factor of a threshold is for review."""
 
 
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
     faults: tuple[str, ...]
+    """Why the frame is rejected, or what it is suspected of. Empty if it is kept."""
 
 
-def judge(measures: Measures, thresholds: Thresholds = Thresholds()) -> Judgement:  # noqa: B008
-    if measures.brightness < thresholds.brightness:
-        return Judgement("reject", ("black",))
-    if measures.clipped > thresholds.clipped:
-        return Judgement("reject", ("blown_out",))
-    if measures.detail < thresholds.detail:
-        return Judgement("reject", ("too_far",))
+def judge(measures: Measures, thresholds: Thresholds = Thresholds()) -> Judgement:
+    if faults := _faults(measures, thresholds, margin=1):
+        return Judgement("reject", faults)
+    if faults := _faults(measures, thresholds, margin=thresholds.doubt):
+        return Judgement("review", faults)
     return Judgement("keep", ())
+
+
+def _faults(measures: Measures, limits: Thresholds, margin: float) -> tuple[str, ...]:
+    # Bad light also takes away detail. Only the cause is named.
+    if measures.brightness < limits.min_brightness * margin:
+        return ("black",)
+    blown_out = measures.clipped * margin > limits.max_clipped
+    part_lit = (
+        measures.unlit * margin > limits.max_unlit
+        or measures.shadow_edge * margin > limits.max_shadow_edge
+    )
+    found = {
+        "blown_out": blown_out,
+        "part_lit": part_lit,
+        "too_far": measures.detail < limits.min_detail * margin and not (blown_out or part_lit),
+        "blurred": measures.sharpness < limits.min_sharpness * margin,
+    }
+    return tuple(fault for fault, present in found.items() if present)

@@ -1,0 +1,60 @@
+"""A frame as the checks see it: grey, at one scale, divided into cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..pixels import Pixels, Size, halve, working_copy
+
+WORKING_SIZE: Size = (640, 480)
+"""`halve(frame, WORKING_SIZE)` measures the same as the frame itself."""
+
+_AREA = 640 * 416
+_CELL = 32
+_MASK_REACH = np.ones((25, 25), np.uint8)
+"""How far the coarsest filter feels the edge of a masked region."""
+
+
+@dataclass(frozen=True)
+class View:
+    grey: np.ndarray
+    """uint8, a whole number of cells wide and high."""
+    seen: np.ndarray
+    """bool (rows, columns): the cells that the mask leaves. There is at least one."""
+
+    @staticmethod
+    def of(pixels: Pixels, mask: np.ndarray | None) -> View:
+        working_copy(pixels[:1, :1], (1, 1))  # Refuses what is not a frame.
+        pixels = halve(pixels, WORKING_SIZE)
+        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+        # Enlarging a small frame would make it look blurred.
+        scale = min(1, (_AREA / grey.size) ** 0.5)
+        rows, columns = (max(1, int(length * scale / _CELL)) for length in grey.shape)
+        grey = cv2.resize(grey, (columns * _CELL, rows * _CELL), interpolation=cv2.INTER_AREA)
+        view = View(grey, np.ones((rows, columns), bool))
+        return view if mask is None else view._without(mask)
+
+    def grid(self, picture: np.ndarray) -> np.ndarray:
+        """The mean of each cell, (rows, columns), of a picture of this frame at any scale."""
+        return cv2.resize(picture, self.seen.shape[::-1], interpolation=cv2.INTER_AREA)
+
+    def cells(self, picture: np.ndarray) -> np.ndarray:
+        """The means of the cells that are seen, in one dimension."""
+        return self.grid(picture)[self.seen]
+
+    def _without(self, mask: np.ndarray) -> View:
+        if mask.dtype != bool or mask.ndim != 2 or mask.size == 0:
+            raise ValueError(
+                "A mask is a bool array, (height, width), True where the frame is to be ignored. "
+                f"This one is {mask.dtype}, {mask.shape}."
+            )
+        hidden = cv2.resize(
+            mask.view(np.uint8), self.grey.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
+        )
+        if hidden.all():
+            raise ValueError("The mask hides the whole frame. Is it the wrong way round?")
+        touched = self.grid(cv2.dilate(hidden, _MASK_REACH).astype(np.float32))
+        return View(self.grey, touched == touched.min())
