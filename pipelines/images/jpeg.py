@@ -17,7 +17,7 @@ JPEG_QUALITY = 95
 SIGNATURE, _END = b"\xff\xd8", b"\xff\xd9"
 _JFIF, _EXIF, _ICC, _ADOBE, _SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
 _FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_SEQUENTIAL = {0xC0, 0xC1}
+_SEQUENTIAL, _PROGRESSIVE = {0xC0, 0xC1}, 0xC2
 _ICC_PREFIX, _ICC_PART = b"ICC_PROFILE\0", 65_000
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])")
 _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
@@ -42,7 +42,9 @@ def decode(content: bytes, at_least: Size | None) -> Picture:
     if frame.body[0] != 8:
         raise UnreadableError(f"the file is a {frame.body[0]}-bit JPEG; only 8-bit JPEG is read")
     grey = frame.body[5] == 1
-    least = _reduced((width, height), at_least)
+    # Asked to reduce a lossless JPEG, simplejpeg writes past the end of its buffer.
+    reducible = frame.marker in _SEQUENTIAL or frame.marker == _PROGRESSIVE
+    least = _reduced((width, height), at_least if reducible else None)
     damaged = False
     try:
         pixels = _pixels(content, grey, least, strict=True)

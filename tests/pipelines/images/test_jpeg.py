@@ -1,6 +1,7 @@
 import io
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -88,6 +89,11 @@ def test_reduced_decoding_stays_large_enough_and_reports_the_stored_grid(
     assert picture.pixels.shape[:2] == shape
     assert (picture.width, picture.height) == (95, 63)
     np.testing.assert_allclose(picture.pixels.mean((0, 1)), scene.mean((0, 1)), atol=3)
+
+
+def test_a_lossless_jpeg_is_read_whole_even_if_less_would_do(scene):
+    content = imagecodecs.jpeg8_encode(scene[..., 0].copy(), lossless=True)
+    np.testing.assert_array_equal(decode(content, at_least=(1, 1)).pixels, scene[..., 0])
 
 
 def test_mpo_is_one_frame_and_its_copy_points_to_no_other(data):
