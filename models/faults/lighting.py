@@ -45,9 +45,12 @@ def _fall(light: np.ndarray) -> float:
     reach = max(1, round(0.06 * height))
     # Letterbox bars are narrower than a quarter of the frame.
     rows = np.arange(max(reach, height // 4), min(height - reach, int(0.85 * height)))
+    dark, darker = light[rows - reach], light[np.maximum(rows - 3 * reach, 0)]
+    # Vignetting falls on just as steeply beyond any row; a shadow's edge does not.
+    kept = dark / light[rows + reach] * np.maximum(dark / darker, 1)
     # Rocks and reef crests are not straight: the fall must hold along nine tenths of the row.
     # Masked places sort last, and so count against it.
-    across = np.sort(light[rows - reach] / light[rows + reach])[:, int(0.9 * width)]
+    across = np.sort(kept)[:, int(0.9 * width)]
     total, count = np.nansum(light, axis=1).cumsum(), np.isfinite(light).sum(axis=1).cumsum()
     rows, across = rows[np.isfinite(across)], across[np.isfinite(across)]
     above = total[rows] / count[rows]

@@ -14,11 +14,11 @@ FAULTS = ("black", "blown_out", "part_lit", "too_far", "blurred")
 class Thresholds:
     """Where each of the `Measures` rejects a frame. tests/benchmarks/verdicts.py derives them."""
 
-    min_brightness: float = 28
+    min_brightness: float = 29
     max_clipped: float = 0.18
     max_unlit: float = 0.42
-    max_shadow_edge: float = 0.39
-    min_detail: float = 0.72
+    max_shadow_edge: float = 0.28
+    min_detail: float = 0.73
     min_sharpness: float = 0.3
     doubt: float = 1.3
     """A frame within this factor of a threshold is for review."""
