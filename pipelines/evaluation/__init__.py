@@ -1,0 +1,1 @@
+"""Judge models against references, opinions and labels, and methods against each other."""

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Generic, TypeVar
 
 import cv2
+import pyarrow as pa
 
 from ...models.pixels import Pixels
 from ..errors import UsageError
@@ -85,7 +86,7 @@ def match_pictures(folders: Sequence[Location]) -> dict[str, list[Location]]:
     listings = [_by_name(folder) for folder in folders]
     names = sorted({name for listing in listings for name in listing})
     gaps = [
-        f"{folder} has no picture named {_some(missing)}."
+        f"{folder} has no picture named {some(missing)}."
         for folder, listing in zip(folders, listings, strict=True)
         if (missing := [name for name in names if name not in listing])
     ]
@@ -106,6 +107,11 @@ def find_pairs(address: Address) -> list[Pair]:
     return [Pair(name, *files) for name, files in match_pictures(sides).items()]
 
 
+def file_names(table: pa.Table) -> list[str]:
+    """A table's `file` column, with `/` between folders as on any system but Windows."""
+    return [name.replace("\\", "/") for name in texts(table, "file")]
+
+
 def find_opinions(address: Address) -> list[Opinion]:
     """The rows of a table, or of a folder's `labels.csv`. Paths start at the table's folder."""
     location = Location.of(address)
@@ -114,7 +120,7 @@ def find_opinions(address: Address) -> list[Opinion]:
     table = read_table(location, ("file", "mos"), ("scene", "split"))
     if not table.num_rows:
         raise UsageError(f"{location} has no rows. Add one for each picture.")
-    names = [name.replace("\\", "/") for name in texts(table, "file")]
+    names = file_names(table)
     files = [_beside(location, name) for name in names]
     first_rows: dict[str, int] = {}
     for row, file in enumerate(files):
@@ -124,7 +130,7 @@ def find_opinions(address: Address) -> list[Opinion]:
             )
     if missing := _missing(files):
         raise UsageError(
-            f"{location} lists files that do not exist: {_some([names[row] for row in missing])}. "
+            f"{location} lists files that do not exist: {some([names[row] for row in missing])}. "
             f"Paths start at {location.parent}."
         )
     scenes, splits = table["scene"].to_pylist(), table["split"].to_pylist()
@@ -176,7 +182,7 @@ def _by_name(folder: Location) -> dict[str, Location]:
         raise UsageError(f"{folder} holds no pictures ({', '.join(sorted(SUFFIXES))}).")
     if clashes := [" and ".join(same) for same in paths.values() if len(same) > 1]:
         raise UsageError(
-            f"In {folder}, pictures differ only by extension: {_some(clashes)}. Keep one of each."
+            f"In {folder}, pictures differ only by extension: {some(clashes)}. Keep one of each."
         )
     return {name: folder / path for name, (path,) in paths.items()}
 
@@ -198,6 +204,7 @@ def _missing(files: Sequence[Location]) -> list[int]:
     ]
 
 
-def _some(names: Sequence[str], shown: int = 5) -> str:
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few names, for a message."""
     rest = f" and {len(names) - shown} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + rest

@@ -1,0 +1,38 @@
+"""Judge an enhancer by whatever the data allows: references if it has them, or else its frames."""
+
+from collections.abc import Sequence
+
+from ..errors import UsageError
+from ..storage import Address, Location
+from .pairs import PairsEvaluation, evaluate_pairs
+from .subject import Subject
+from .survey import SurveyEvaluation, choose_frames, evaluate_survey
+
+
+def evaluate_enhancer(
+    data: Address,
+    *,
+    model: Address | None = None,
+    device: str = "cpu",
+    folds: int | None = None,
+    seed: int = 0,
+    labels: Address | None = None,
+    habitat: str | None = None,
+    dives: Sequence[str] = (),
+) -> PairsEvaluation | SurveyEvaluation:
+    """`data` holds `input/` and `reference/`, or else survey frames.
+
+    `folds` and `seed` apply to pairs. `labels`, `habitat` and `dives` choose among survey frames.
+    """
+    folder = Location.of(data)
+    subject = Subject(model, device)
+    if (folder / "input").exists() or (folder / "reference").exists():
+        if labels or habitat or dives:
+            raise UsageError(
+                f"{folder} holds pairs, and --labels, --habitat and --dive choose among survey "
+                "frames. Leave them out."
+            )
+        return evaluate_pairs(data, subject, folds, seed)
+    if folds is not None:
+        raise UsageError(f"--folds needs pairs, and {folder} has no input/ and reference/.")
+    return evaluate_survey(choose_frames(folder, labels, habitat, dives), subject)
