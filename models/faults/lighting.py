@@ -29,7 +29,7 @@ def unlit(view: View, level: np.ndarray, texture: np.ndarray) -> float:
     sides = np.s_[:rows], np.s_[-rows:], np.s_[:, :columns], np.s_[:, -columns:]
     strips = [level[side][view.seen[side]] for side in sides]
     lit = max((np.median(strip) for strip in strips if strip.size), default=0)
-    return float(np.mean((level[view.seen] < _UNLIT * lit) & (texture < _FEATURELESS)))
+    return float(np.mean((level < _UNLIT * lit) & (texture < _FEATURELESS), where=view.seen))
 
 
 def shadow_edge(view: View, eighth: np.ndarray) -> float:

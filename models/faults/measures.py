@@ -31,18 +31,19 @@ class Measures:
 def measure(pixels: Pixels, mask: np.ndarray | None = None) -> Measures:
     """`mask` is a 2-D bool array of any size, True where the frame is to be ignored."""
     view = View.of(pixels, mask)
+    scene = view.without_graphics()
     pyramid: list[np.ndarray] = [view.grey.astype(np.float32)]
     for _ in range(3):
         pyramid.append(cv2.pyrDown(pyramid[-1]))
-    full, half, quarter, eighth = pyramid
+    _, half, quarter, eighth = pyramid
     level = view.grid(quarter)
-    noise = detail.noise_variance(view, full)
+    noise = detail.noise_variance(view)
     texture = detail.texture(view, half, quarter, noise)
     return Measures(
-        brightness=lighting.brightness(view, level),
+        brightness=lighting.brightness(scene, level),
         clipped=lighting.clipped(view),
         unlit=lighting.unlit(view, level, texture),
         shadow_edge=lighting.shadow_edge(view, eighth),
-        detail=detail.detail(view, half, texture),
-        sharpness=detail.sharpness(view, pyramid, noise),
+        detail=detail.detail(scene, half, texture),
+        sharpness=detail.sharpness(scene, pyramid, noise),
     )

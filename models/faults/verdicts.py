@@ -19,7 +19,7 @@ class Thresholds:
     max_unlit: float = 0.42
     max_shadow_edge: float = 0.28
     min_detail: float = 0.73
-    min_sharpness: float = 0.3
+    min_sharpness: float = 0.44
     doubt: float = 1.3
     """A frame within this factor of a threshold is for review."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,12 +14,15 @@ WORKING_SIZE: Size = (640, 480)
 
 _AREA = 640 * 416
 _CELL = 32
-_MASK_REACH = np.ones((25, 25), np.uint8)
-"""How far the coarsest filter feels the edge of a masked region."""
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_REACH = np.ones((25, 25), np.uint8)
+"""How far the coarsest filter feels the edge of a hidden region."""
 
 
 @dataclass(frozen=True)
 class View:
+    source: np.ndarray
+    """uint8, before the last resizing, which would disguise its noise."""
     grey: np.ndarray
     """uint8, a whole number of cells wide and high."""
     seen: np.ndarray
@@ -29,12 +32,12 @@ class View:
     def of(pixels: Pixels, mask: np.ndarray | None) -> View:
         working_copy(pixels[:1, :1], (1, 1))  # Refuses what is not a frame.
         pixels = halve(pixels, WORKING_SIZE)
-        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+        source = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
         # Enlarging a small frame would make it look blurred.
-        scale = min(1, (_AREA / grey.size) ** 0.5)
-        rows, columns = (max(1, int(length * scale / _CELL)) for length in grey.shape)
-        grey = cv2.resize(grey, (columns * _CELL, rows * _CELL), interpolation=cv2.INTER_AREA)
-        view = View(grey, np.ones((rows, columns), bool))
+        scale = min(1, (_AREA / source.size) ** 0.5)
+        rows, columns = (max(1, int(length * scale / _CELL)) for length in source.shape)
+        grey = cv2.resize(source, (columns * _CELL, rows * _CELL), interpolation=cv2.INTER_AREA)
+        view = View(source, grey, np.ones((rows, columns), bool))
         return view if mask is None else view._without(mask)
 
     def grid(self, picture: np.ndarray) -> np.ndarray:
@@ -44,6 +47,19 @@ class View:
     def cells(self, picture: np.ndarray) -> np.ndarray:
         """The means of the cells that are seen, in one dimension."""
         return self.grid(picture)[self.seen]
+
+    def without_graphics(self) -> View:
+        """Leave out burnt-in text and borders, which are sharp whatever the camera saw.
+
+        They lie near the frame's edge, and jump to pure black or white as little under water does.
+        """
+        low, high = cv2.erode(self.grey, _NEIGHBOURS), cv2.dilate(self.grey, _NEIGHBOURS)
+        drawn = (high - low > 128) & ((low < 16) | (high > 240))
+        rows, columns = (length // 4 for length in drawn.shape)
+        drawn[rows:-rows, columns:-columns] = False
+        seen = self.seen & (self._touched(drawn.view(np.uint8)) == 0)
+        # No overlay covers most of a frame: that is a scene of high contrast.
+        return replace(self, seen=seen) if 2 * seen.sum() > self.seen.sum() else self
 
     def _without(self, mask: np.ndarray) -> View:
         if mask.dtype != bool or mask.ndim != 2 or mask.size == 0:
@@ -56,5 +72,9 @@ class View:
         )
         if hidden.all():
             raise ValueError("The mask hides the whole frame. Is it the wrong way round?")
-        touched = self.grid(cv2.dilate(hidden, _MASK_REACH).astype(np.float32))
-        return View(self.grey, touched == touched.min())
+        touched = self._touched(hidden)
+        return replace(self, seen=touched == touched.min())
+
+    def _touched(self, hidden: np.ndarray) -> np.ndarray:
+        """The share of each cell that the hidden pixels reach."""
+        return self.grid(cv2.dilate(hidden, _REACH).astype(np.float32))
