@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,9 +22,8 @@ _HEADER_WITHIN = 100
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "none"}
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "no", "n", "f", "0", "0.0"), False
-)
+_TRUE = {"true", "yes", "y", "t", "1", "1.0"}
+_FALSE = {"false", "no", "n", "f", "0", "0.0"}
 
 _Row = tuple[int, list[str]]
 
@@ -118,9 +118,9 @@ def booleans(table: pa.Table, column: str) -> list[bool]:
     """A column of true or false, yes or no, 1 or 0."""
     cells = texts(table, column)
     for row, cell in enumerate(cells):
-        if cell.lower() not in _TRUTHS:
+        if cell.lower() not in _TRUE and cell.lower() not in _FALSE:
             raise UsageError(f"{place(table, row)}: {column} is {cell!r}. Write true or false.")
-    return [_TRUTHS[cell.lower()] for cell in cells]
+    return [cell.lower() in _TRUE for cell in cells]
 
 
 def _plain(name: str) -> str:
@@ -145,7 +145,8 @@ def _csv_rows(location: Location, content: bytes, wanted: dict[str, str]) -> Ite
     except UnicodeDecodeError as error:
         raise UsageError(f"{location} is not UTF-8 text. Save it as CSV UTF-8.") from error
     separator, above = _find_header(text, wanted)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Unless strict, a quote that is never closed would swallow all later rows.
+    reader = _reader(text, separator, strict=True)
     width, line = 0, above + 1
     try:
         for raw in islice(reader, above, None):
@@ -159,7 +160,9 @@ def _csv_rows(location: Location, content: bytes, wanted: dict[str, str]) -> Ite
             yield line, cells[:width] + [""] * (width - len(cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        raise UsageError(f"{location}, line {line} is not valid CSV: {error}.") from error
+        raise UsageError(
+            f"{location}, line {line} is not valid CSV: {error}. Check its quotes."
+        ) from error
 
 
 def _find_header(text: str, wanted: dict[str, str]) -> tuple[str, int]:
@@ -167,10 +170,12 @@ def _find_header(text: str, wanted: dict[str, str]) -> tuple[str, int]:
     start = text[: csv.field_size_limit()]
     fits = {}
     for separator in _SEPARATORS:
-        rows = csv.reader(
-            io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        for above, cells in enumerate(islice(rows, _HEADER_WITHIN)):
+        for above, cells in enumerate(islice(_reader(start, separator), _HEADER_WITHIN)):
             names = {_plain(cell) for cell in cells if not _NUMBER.fullmatch(cell.strip())} - {""}
             fits[separator, above] = len(names & wanted.keys()), len(names)
     return max(fits, key=fits.__getitem__, default=(",", 0))
+
+
+def _reader(text: str, separator: str, strict: bool = False) -> Any:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

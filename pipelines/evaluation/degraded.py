@@ -7,7 +7,7 @@ from ...models.degradations import DEGRADATIONS
 from ...models.pixels import Pixels, working_copy
 from ...models.tensors import to_frames, to_pixels
 
-SIZE = (512, 384)
+SIZE = (256, 256)
 STRENGTH = 0.5
 
 
