@@ -6,6 +6,7 @@ import typer
 from rich.console import Console
 
 from ..pipelines.errors import SeasiftError
+from . import models, train
 
 app = typer.Typer(
     help="Enhance, score and sift the frames of underwater surveys.",
@@ -13,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(train.train)
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

@@ -8,10 +8,16 @@ from .errors import RunError, SeasiftError, UsageError
 if TYPE_CHECKING:
     from .demonstration import demo as demo
     from .processing import run as run
+    from .registry import Registry as Registry
+    from .training.command import train as train
+    from .training.options import TrainingOptions as TrainingOptions
 
 _MODULES = {
+    "Registry": ".registry",
+    "TrainingOptions": ".training.options",
     "demo": ".demonstration",
     "run": ".processing",
+    "train": ".training.command",
 }
 
 __all__ = ["RunError", "SeasiftError", "UsageError"]

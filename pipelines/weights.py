@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..models.weights import Kind, Weights
 from .errors import UsageError
+from .registry import Registry
 from .storage import Address, Location
 
 
@@ -22,6 +23,14 @@ def fetch_weights(model: Address | None, kind: Kind) -> FetchedWeights:
     """`model` is a path, a URL or a name in the registry. None means the packaged weights."""
     if model is None:
         return FetchedWeights(Weights.open(None, kind), "packaged")
+    if str(model).startswith("models:"):
+        registry = Registry()
+        version = registry.resolve(str(model))
+        if version.kind != kind:
+            raise UsageError(
+                f"Cannot use {model} as the {kind}: it is a registered {version.kind}."
+            )
+        return FetchedWeights(registry.download(version), version.uri)
     try:
         location = Location.of(model)
         return FetchedWeights(Weights.open(location.read(), kind), str(location))

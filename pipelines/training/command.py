@@ -1,0 +1,136 @@
+"""`seasift train`."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from ...models.weights import Kind, Weights
+from ..cluster import cluster
+from ..errors import RunError, UsageError
+from ..registry import Registry
+from ..storage import Address, Location
+from .checkpoint import Checkpoint, Epoch, best_of
+from .curriculum import Curriculum
+from .datasets import find_opinions, find_pairs
+from .fitting import Fitting
+from .folder import Folder
+from .options import TrainingOptions
+from .plan import Plan
+from .samples import sample_sheet
+from .tracking import Tracker
+
+SAMPLES = 8
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Trained:
+    weights: Weights
+    """Those of the best epoch."""
+    file: str
+    history: list[Epoch]
+    mlflow_run: str
+    registered: str | None
+    """`models:/NAME/VERSION`."""
+
+    def __str__(self) -> str:
+        best, first = best_of(self.history), self.history[0]
+        lines = [f"Saved epoch {best.number} as {self.file}."]
+        if best.validation:
+            start = f", from {listed(first.validation)} at the start" if first.number == 0 else ""
+            lines.append(f"On validation: {listed(best.validation)}{start}.")
+        if first.number == 0 and best.merit < first.merit:
+            lines.append(
+                "Warning: no epoch did as well on validation as the starting weights. Keep using "
+                "those, or train on more examples."
+            )
+        if self.registered:
+            lines.append(f"Registered as {self.registered}.")
+        return "\n".join(lines)
+
+
+def say_on_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def train(
+    kind: Kind, data: Address, options: TrainingOptions | None = None, say: Say = say_on_stderr
+) -> Trained:
+    """Train a network on a folder of pairs or, for the scorer, a table of scores.
+
+    The same call resumes a run that was stopped. `say` is told of the progress.
+    """
+    options = options or TrainingOptions()
+    examples = find_opinions(data) if kind == "scorer" else find_pairs(data)
+    curriculum = Curriculum.of(examples, options.validation_share)
+    plan = Plan.of(kind, options)
+    if options.workers > (batch := plan.recipe.schedule.batch_size):
+        raise UsageError(
+            f"{options.workers} workers cannot share a batch of {batch}. Pass fewer --workers, or "
+            "raise the recipe's batch_size."
+        )
+    if options.out is not None:
+        Folder(Location.of(options.out), kind).check(plan.settings())
+    objective = plan.objective()
+    registry = Registry()
+    if options.register is not None:
+        registry.check_name(options.register, kind)
+    say(f"{plan}\n{curriculum}")
+
+    with cluster(options.address):
+        from . import workers
+
+        scale = workers.scaling(options)
+        dataset, fingerprint = workers.decode(curriculum, plan.recipe.data.size)
+        fitting = Fitting(plan, objective, curriculum, fingerprint)
+        settings = fitting.settings()
+        name = f"{kind}-{hashlib.sha256(repr(settings).encode()).hexdigest()[:8]}"
+        folder = Folder(Location.of(options.out or f"trained/{name}"), kind)
+        folder.check(settings)
+        checkpoint, run = folder.resume()
+        tracker = Tracker(registry, settings, plan.recipe.name, run)
+        epochs = plan.recipe.schedule.epochs
+        with marked_if_failed(tracker):
+            folder.claim(settings, tracker.run)
+            if checkpoint:
+                say(f"Resuming {folder.location} after epoch {checkpoint.epochs} of {epochs}.")
+                folder.save(checkpoint)
+            if not checkpoint or checkpoint.epochs < epochs:
+                for checkpoint in workers.fit(replace(fitting, resumed=checkpoint), dataset, scale):  # noqa: B020
+                    folder.save(checkpoint)
+                    report(checkpoint, epochs, tracker, say)
+
+    assert checkpoint
+    weights = Weights.open(checkpoint.best, kind)
+    tracker.log(checkpoint.history)
+    tracker.finish(weights, sample_sheet(weights, curriculum.examples[-SAMPLES:]))
+    version = options.register and registry.register(options.register, tracker.run, weights).uri
+    return Trained(weights, str(folder.weights), checkpoint.history, tracker.run, version)
+
+
+def report(checkpoint: Checkpoint, epochs: int, tracker: Tracker, say: Say) -> None:
+    last = checkpoint.history[-1]
+    figures = listed({"loss": last.training["loss"]} | last.validation)
+    speed = last.training["images_per_second"]
+    say(f"Epoch {last.number} of {epochs}: {figures} ({speed:,.1f} images a second)")
+    try:
+        tracker.log(checkpoint.history)
+    except RunError as error:
+        say(f"Training goes on, and its curves will be sent later. {error}")
+
+
+@contextmanager
+def marked_if_failed(tracker: Tracker) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with suppress(RunError):
+            tracker.fail()
+        raise
+
+
+def listed(figures: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:.4g}" for name, value in figures.items())

@@ -1,0 +1,128 @@
+"""Training on Ray. Import this only inside `cluster()`."""
+
+import ipaddress
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ray
+import ray.data
+import ray.train
+import torch
+from ray.train.torch import TorchConfig, TorchTrainer, get_device
+from ray.util.queue import Empty, Queue
+
+from ...models.pixels import Size
+from ..errors import RunError, SeasiftError, UsageError
+from .checkpoint import Checkpoint
+from .curriculum import Curriculum
+from .feed import Feed
+from .fitting import Fitting
+from .loading import checked_fingerprint, load
+from .options import TrainingOptions
+from .private import FileRendezvous, PrivateTrainer
+
+BLOCK_ROWS = 64
+MOST_THREADS = 8
+
+
+def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
+    """The examples, decoded on all cores into Ray's object store, and their fingerprint."""
+    examples, load_rows = curriculum.examples, partial(load, size=size)
+    rows = ray.data.range(len(examples), override_num_blocks=-(-len(examples) // BLOCK_ROWS))
+    dataset = rows.map_batches(
+        lambda block: load_rows(block["id"], examples), batch_size=None
+    ).materialize()
+    findings: Any = dataset.select_columns(["digest", "problem"]).iter_batches(batch_size=None)
+    return dataset, checked_fingerprint(findings)
+
+
+def scaling(options: TrainingOptions) -> ray.train.ScalingConfig:
+    """Ray waits for ever for what a cluster lacks, which is right only if it can grow."""
+    workers, resources = options.workers, ray.cluster_resources()
+    gpus = int(resources.get("GPU", 0)) if torch.cuda.is_available() or not one_machine() else 0
+    use_gpu = options.device == "cuda" or (options.device == "auto" and gpus > 0)
+    if use_gpu and one_machine() and gpus < workers:
+        raise UsageError(
+            f"Each worker needs a GPU: {workers} asked for, and torch can use {gpus} here. "
+            "Pass fewer --workers, or --device cpu."
+        )
+    cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
+    most = 1 if use_gpu else int(os.environ.get("OMP_NUM_THREADS") or MOST_THREADS)
+    fitting = [n for n in range(1, most + 1) if sum(c // n for c in cores) >= workers]
+    cpus = max(fitting, default=sum(cores) / (workers + 1) if one_machine() else 1)
+    return ray.train.ScalingConfig(
+        num_workers=workers,
+        use_gpu=use_gpu,
+        resources_per_worker={"CPU": cpus} | ({"GPU": 1} if use_gpu else {}),
+    )
+
+
+def one_machine() -> bool:
+    return ipaddress.ip_address(ray.util.get_node_ip_address()).is_loopback
+
+
+def fit(
+    fitting: Fitting, dataset: ray.data.Dataset, scale: ray.train.ScalingConfig
+) -> Iterator[Checkpoint]:
+    """Train on the workers, and hand their checkpoints to the driver as they come.
+
+    `ray.train.report` would stall short epochs by seconds, and needs storage that all nodes share.
+    This way only the driver writes, so a worker that outlives it can spoil nothing.
+    """
+    logging.getLogger("ray.train").setLevel(logging.CRITICAL)
+    checkpoints = Queue(maxsize=1, actor_options={"num_cpus": 0})
+    threads = max(int((scale.resources_per_worker or {})["CPU"]), 1)
+    with tempfile.TemporaryDirectory(prefix="seasift", ignore_cleanup_errors=True) as folder:
+        meeting = Path(folder, "rendezvous").as_uri()
+        trainer = (PrivateTrainer if one_machine() else TorchTrainer)(
+            partial(work, ray.put(fitting), checkpoints, threads),
+            torch_config=FileRendezvous(init_method=meeting) if one_machine() else TorchConfig(),
+            scaling_config=scale,
+            run_config=ray.train.RunConfig(name="seasift", storage_path=folder),
+            datasets={"examples": dataset},
+            dataset_config=ray.train.DataConfig(datasets_to_split=[]),
+        )
+        thread = ThreadPoolExecutor(1)
+        outcome = thread.submit(trainer.fit)
+        try:
+            while not (outcome.done() and checkpoints.empty()):
+                with suppress(Empty):
+                    yield checkpoints.get(timeout=0.5)
+            outcome.result()
+        except ray.train.TrainingFailedError as error:
+            raise explained(error) from error
+        finally:
+            # If the driver gives up, the workers fail at their next checkpoint.
+            checkpoints.shutdown(force=True)
+            thread.shutdown(wait=False)
+
+
+def work(shared: ray.ObjectRef, checkpoints: Queue, threads: int) -> None:
+    torch.set_num_threads(threads)
+    fitting: Fitting = ray.get(shared)
+    context = ray.train.get_context()
+    shard: Any = ray.train.get_dataset_shard("examples")
+    feed = Feed(
+        shard.iter_batches(batch_size=None),
+        fitting.curriculum,
+        fitting.plan.recipe,
+        context.get_world_rank(),
+        context.get_world_size(),
+    )
+    for checkpoint in fitting.run(feed, get_device()):
+        checkpoints.put(checkpoint)
+
+
+def explained(error: Exception) -> SeasiftError:
+    causes = [*getattr(error, "worker_failures", {}).values(), error]
+    ours = [cause for cause in causes if isinstance(cause, SeasiftError)]
+    return next(iter(ours), None) or RunError(
+        f"A training worker failed. The same command resumes from the last checkpoint.\n{causes[0]}"
+    )
