@@ -12,7 +12,11 @@ Model = Annotated[
     Option(help="A path, URL or models:/NAME@ALIAS.", show_default="the packaged weights"),
 ]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the networks run.")]
-Seed = Annotated[int, Option(help="Decides the splits.")]
+Recipe = Annotated[
+    str | None, Option(help="Train from scratch by this recipe for each fold or split.")
+]
+Epochs = Annotated[int | None, Option(help="With --recipe.", show_default="the recipe's")]
+Seed = Annotated[int, Option(help="Decides the splits, and any training.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 
 
@@ -23,6 +27,8 @@ def enhancer(
     ],
     model: Model = None,
     folds: Annotated[int | None, Option(help="Pairs: also give figures by fold.")] = None,
+    recipe: Recipe = None,
+    epochs: Epochs = None,
     seed: Seed = 0,
     labels: Annotated[
         str | None, Option(help="Frames: only those in this table's `file` column.")
@@ -45,6 +51,8 @@ def enhancer(
         model=model,
         device=device,
         folds=folds,
+        recipe=recipe,
+        epochs=epochs,
         seed=seed,
         labels=labels,
         habitat=habitat,
@@ -63,6 +71,8 @@ def scorer(
     repeats: Annotated[
         int | None, Option(help="Also give figures over this many 80/20 splits by `scene`.")
     ] = None,
+    recipe: Recipe = None,
+    epochs: Epochs = None,
     seed: Seed = 0,
     degradations: Annotated[
         bool, Option(help="Check that blur, noise, haze and the like lower the score.")
@@ -83,6 +93,8 @@ def scorer(
         device=device,
         split=split,
         repeats=repeats,
+        recipe=recipe,
+        epochs=epochs,
         seed=seed,
         degradations=degradations,
         plot=plot,
@@ -100,11 +112,10 @@ def verdicts(
     simulate: Annotated[
         bool, Option("--simulate", help="Also judge the usable frames with simulated faults.")
     ] = False,
-    seed: Annotated[int, Option(help="Decides the simulated faults.")] = 0,
     as_json: Json = False,
 ) -> None:
     """How many unusable frames the verdicts catch, and how many usable ones they lose."""
     from ..pipelines.evaluation.display import show
     from ..pipelines.evaluation.verdicts import evaluate_verdicts
 
-    show(evaluate_verdicts(data, images, simulate=simulate, seed=seed), as_json)
+    show(evaluate_verdicts(data, images, simulate=simulate), as_json)

@@ -83,7 +83,7 @@ def compare(
         raise UsageError(f"--metric {metric} uses no scorer. Leave out one of the two options.")
     sheet_file = None if sheet is None else figure_file(sheet)
     files = match_pictures(locations)
-    measure, model = _measure(metric, Subject(scorer, device))
+    measure, model = _measure(metric, Subject("scorer", scorer, device))
 
     scenes = progress(list(files.values()), "Scoring")
     scores = np.array([[measure(read_measurable(file)) for file in scene] for scene in scenes])
@@ -109,7 +109,7 @@ def compare(
 def _measure(metric: Metric, subject: Subject) -> tuple[Callable[[Pixels], float], str | None]:
     if metric != "quality":
         return {"uiqm": uiqm, "uciqe": uciqe}[metric], None
-    weights, name = subject.fixed("scorer")
+    weights, name = subject.fixed()
     return models.Scorer(weights, subject.device), name
 
 

@@ -14,6 +14,9 @@ from rich.text import Text
 
 Item = TypeVar("Item")
 
+# Progress bars nest only on one console.
+_STDERR = Console(stderr=True)
+
 
 def show(result: Any, as_json: bool) -> None:
     """Print a dataclass that has a `__rich__` method."""
@@ -42,8 +45,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> T
 
 
 def progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
-    console = Console(stderr=True)
-    return track(items, doing, console=console, transient=True, disable=not console.is_terminal)
+    return track(items, doing, console=_STDERR, transient=True, disable=not _STDERR.is_terminal)
 
 
 def _finite(value: Any) -> Any:

@@ -15,6 +15,8 @@ def evaluate_enhancer(
     model: Address | None = None,
     device: str = "cpu",
     folds: int | None = None,
+    recipe: str | None = None,
+    epochs: int | None = None,
     seed: int = 0,
     labels: Address | None = None,
     habitat: str | None = None,
@@ -22,17 +24,20 @@ def evaluate_enhancer(
 ) -> PairsEvaluation | SurveyEvaluation:
     """`data` holds `input/` and `reference/`, or else survey frames.
 
-    `folds` and `seed` apply to pairs. `labels`, `habitat` and `dives` choose among survey frames.
+    Pairs may be cut into `folds`, and with a `recipe` each is judged by weights trained on the
+    others. `labels`, `habitat` and `dives` choose among survey frames.
     """
     folder = Location.of(data)
-    subject = Subject(model, device)
+    subject = Subject("enhancer", model, device, recipe, epochs, seed)
+    if recipe and folds is None:
+        raise UsageError("--recipe trains anew for each fold. Add --folds: the paper uses 5.")
     if (folder / "input").exists() or (folder / "reference").exists():
         if labels or habitat or dives:
             raise UsageError(
                 f"{folder} holds pairs, and --labels, --habitat and --dive choose among survey "
                 "frames. Leave them out."
             )
-        return evaluate_pairs(data, subject, folds, seed)
+        return evaluate_pairs(data, subject, folds)
     if folds is not None:
         raise UsageError(f"--folds needs pairs, and {folder} has no input/ and reference/.")
     return evaluate_survey(choose_frames(folder, labels, habitat, dives), subject)

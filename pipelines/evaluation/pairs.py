@@ -49,6 +49,7 @@ class PairsEvaluation:
     folds: Spread[Quality] | None
     """Of the enhanced pictures at 256×256."""
     retrained: bool
+    """Each pair was judged by weights trained on the other folds."""
 
     def __rich__(self) -> Group:
         return Group(*self._tables())
@@ -67,13 +68,17 @@ class PairsEvaluation:
                 yield Text(f"\n{FIXED_WEIGHTS}")
 
 
-def evaluate_pairs(
-    data: Address, subject: Subject, fold_count: int | None, seed: int
-) -> PairsEvaluation:
+def evaluate_pairs(data: Address, subject: Subject, fold_count: int | None) -> PairsEvaluation:
     pairs = find_pairs(data)
-    splits = [] if fold_count is None else folds(pairs, fold_count, seed)
-    weights, name = subject.fixed("enhancer")
-    measured = _measure_all(pairs, models.Enhancer(weights, subject.device))
+    splits = [] if fold_count is None else folds(pairs, fold_count, subject.seed)
+    name, measured = "", {}
+    if subject.recipe:
+        for split in progress(splits, "Training for each fold"):
+            weights, name = subject.trained_on(split.train)
+            measured |= _measure_all(split.held_out, models.Enhancer(weights, subject.device))
+    else:
+        weights, name = subject.fixed()
+        measured = _measure_all(pairs, models.Enhancer(weights, subject.device))
     resized, native = zip(*measured.values(), strict=True)
     by_fold = [mean([measured[p.name][0].enhanced for p in split.held_out]) for split in splits]
     return PairsEvaluation(
@@ -82,7 +87,7 @@ def evaluate_pairs(
         resized=_mean_change(resized),
         native=_mean_change(native),
         folds=spread(by_fold) if by_fold else None,
-        retrained=False,
+        retrained=bool(subject.recipe),
     )
 
 

@@ -76,40 +76,47 @@ def evaluate_scorer(
     device: str = "cpu",
     split: str | None = None,
     repeats: int | None = None,
+    recipe: str | None = None,
+    epochs: int | None = None,
     seed: int = 0,
     degradations: bool = True,
     plot: Address | None = None,
 ) -> ScorerEvaluation:
-    """`data` is a table of `file` and `mos`, or a folder that holds one as `labels.csv`."""
-    subject = Subject(model, device)
+    """`data` is a table of `file` and `mos`, or a folder that holds one as `labels.csv`.
+
+    With a `recipe`, each of the `repeats` trains on 80% of the scenes and is judged on the rest.
+    """
+    subject = Subject("scorer", model, device, recipe, epochs, seed)
+    if recipe and repeats is None:
+        raise UsageError("--recipe trains anew for each split. Add --repeats: the paper uses 10.")
     plot_file = None if plot is None else figure_file(plot)
     if repeats is not None and repeats < 2:
         raise UsageError(f"A spread needs 2 or more --repeats, not {repeats}.")
     opinions = _choose(find_opinions(data), split)
     splits = [hold_out(opinions, HELD_OUT_SHARE, seed + n) for n in range(repeats or 0)]
 
-    weights, name = subject.fixed("scorer")
-    scored = _score(opinions, models.Scorer(weights, device), degradations)
-    by_name = {picture.opinion.name: picture for picture in scored}
-    parts = [[by_name[opinion.name] for opinion in part.held_out] for part in splits]
-
-    notes = [FIXED_WEIGHTS] if splits else []
-    if any(opinion.split == "train" for opinion in opinions):
-        notes.append(
-            "This includes the table's train split, which flatters a scorer that learnt from it. "
-            "Choose another with --split."
-        )
+    name, parts = "", []
+    if recipe:
+        for part in progress(splits, "Training for each split"):
+            weights, name = subject.trained_on(part.train)
+            parts.append(_score(part.held_out, models.Scorer(weights, device), degradations))
+        scored = [picture for part in parts for picture in part]
+    else:
+        weights, name = subject.fixed()
+        scored = _score(opinions, models.Scorer(weights, device), degradations)
+        by_name = {picture.opinion.name: picture for picture in scored}
+        parts = [[by_name[opinion.name] for opinion in part.held_out] for part in splits]
     if plot_file:
-        _plot(scored, plot_file)
+        _plot(parts[0] if recipe else scored, plot_file)
     return ScorerEvaluation(
         model=name,
         pictures=len(opinions),
         split=split,
-        overall={method: _agreement(scored, method) for method in METHODS},
+        overall=None if recipe else {method: _agreement(scored, method) for method in METHODS},
         repeats={m: spread([_agreement(p, m) for p in parts]) for m in METHODS} if parts else None,
-        retrained=False,
+        retrained=bool(recipe),
         lowered=_shares_lowered(scored) or None,
-        notes=notes,
+        notes=[] if recipe else _cautions(opinions, repeated=bool(splits)),
     )
 
 
@@ -124,6 +131,16 @@ def _choose(opinions: list[Opinion], split: str | None) -> list[Opinion]:
             "with. Add pictures with other scores."
         )
     return chosen
+
+
+def _cautions(opinions: Sequence[Opinion], repeated: bool) -> list[str]:
+    cautions = [FIXED_WEIGHTS] if repeated else []
+    if any(opinion.split in ("train", "training") for opinion in opinions):
+        cautions.append(
+            "This includes the table's train split, which flatters a scorer that learnt from it. "
+            "Choose another with --split."
+        )
+    return cautions
 
 
 def _score(

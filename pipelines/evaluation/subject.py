@@ -1,23 +1,62 @@
-"""The model under evaluation."""
+"""The model under evaluation: given weights, or a recipe to train anew for each fold or split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...models.weights import Kind
+from ..errors import UsageError
 from ..storage import Address
+from ..training.datasets import Opinion, Pair
+from ..training.options import TrainingOptions
 from ..weights import fetch_weights
 
 FIXED_WEIGHTS = (
     "The same weights judged every part, so this shows only how much the figures vary with the "
-    "pictures. It is not cross-validation: the papers train anew for each part."
+    "pictures. It is not cross-validation: to train anew for each part, as the papers do, pass "
+    "--recipe."
 )
 
 
 @dataclass(frozen=True)
 class Subject:
+    kind: Kind
     model: Address | None
     device: str
+    recipe: str | None = None
+    epochs: int | None = None
+    seed: int = 0
 
-    def fixed(self, kind: Kind) -> tuple[bytes, str]:
-        """The weights, and a name that tells them from any others."""
-        fetched = fetch_weights(self.model, kind)
+    def __post_init__(self) -> None:
+        if self.recipe and self.model is not None:
+            raise UsageError("--recipe trains its own weights, so --model has no use. Drop one.")
+        if self.epochs is not None and not self.recipe:
+            raise UsageError("--epochs needs a --recipe to train by.")
+        if self.device == "cuda":
+            import torch
+
+            if not torch.cuda.is_available():
+                raise UsageError("--device is cuda, but torch finds no GPU. Pass --device cpu.")
+
+    def fixed(self) -> tuple[bytes, str]:
+        """The given weights, and a name that tells them from any others."""
+        fetched = fetch_weights(self.model, self.kind)
         return fetched.content, f"{fetched.origin} ({fetched.weights.id})"
+
+    def trained_on(self, examples: Sequence[Pair] | Sequence[Opinion]) -> tuple[bytes, str]:
+        """New weights that have seen no other examples, and a name for how they were made."""
+        from ..training.fitting import train_on
+
+        assert self.recipe
+        options = TrainingOptions(
+            recipe=self.recipe,
+            epochs=self.epochs,
+            seed=self.seed,
+            from_scratch=True,
+            device="cuda" if self.device == "cuda" else "cpu",
+        )
+        weights = train_on(self.kind, examples, options)
+        epochs = weights.provenance["settings"]["schedule.epochs"]
+        return (
+            weights.content,
+            f"recipe {self.recipe}, from scratch for each part, epochs: {epochs}",
+        )

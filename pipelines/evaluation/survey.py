@@ -63,7 +63,7 @@ def choose_frames(
 
 
 def evaluate_survey(frames: Sequence[Location], subject: Subject) -> SurveyEvaluation:
-    weights, name = subject.fixed("enhancer")
+    weights, name = subject.fixed()
     enhance = models.Enhancer(weights, subject.device)
     untouched, enhanced = [], []
     for file in progress(frames, "Enhancing"):

@@ -19,6 +19,9 @@ from seasift.models.networks import build
 from seasift.models.training.recipe import Recipe
 from seasift.models.weights import Weights
 from seasift.pipelines import UsageError
+from seasift.pipelines.training.datasets import find_pairs, folds
+from seasift.pipelines.training.fitting import train_on
+from seasift.pipelines.training.options import TrainingOptions
 
 app = typer.Typer()
 app.add_typer(evaluate.app, name="evaluate")
@@ -38,6 +41,10 @@ def figures(command):
 def picture(seed, contrast=1.0, size=(60, 40)):
     coarse = np.random.default_rng(seed).uniform(-100, 100, (8, 12, 3))
     return (120 + contrast * cv2.resize(coarse, size)).astype(np.uint8)
+
+
+def resized(pair):
+    return [cv2.resize(pixels, (256, 256), interpolation=cv2.INTER_AREA) for pixels in pair]
 
 
 @pytest.fixture(scope="module")
@@ -98,8 +105,7 @@ SCORER = "evaluate scorer --model scorer --data"
 
 def test_pairs_give_scikit_images_means_at_both_sizes(pairs, weights):
     found = figures(f"{ENHANCER} pairs")
-    resized = [[cv2.resize(p, (256, 256), interpolation=cv2.INTER_AREA) for p in s] for s in pairs]
-    for size, pictures in {"native": pairs, "resized": resized}.items():
+    for size, pictures in {"native": pairs, "resized": [*map(resized, pairs)]}.items():
         for row, change in {
             "untouched": np.copy,
             "enhanced": Enhancer(weights["enhancer"]),
@@ -125,6 +131,17 @@ def test_folds_of_fixed_weights_say_that_they_are_not_cross_validation(pairs):
     assert found["folds"]["deviation"]["psnr"] == pytest.approx(abs(first - second) / 2**0.5)
     assert not found["retrained"]
     assert "not cross-validation" in " ".join(call(f"{ENHANCER} pairs --folds 2").split())
+
+
+def test_a_recipe_trains_for_each_fold_without_the_pairs_that_judge_it(pairs):
+    found = figures("evaluate enhancer --data pairs --folds 2 --recipe default --epochs 1")
+    split = folds(find_pairs("pairs"), 2)[1]
+    options = TrainingOptions(epochs=1, from_scratch=True, device="cpu")
+    enhance = Enhancer(train_on("enhancer", split.train, options).content)
+    held_out = [resized(pairs[int(pair.name)]) for pair in split.held_out]
+    expected = np.mean([peak_signal_noise_ratio(enhance(raw), ideal) for raw, ideal in held_out])
+    assert found["retrained"]
+    assert found["folds"]["each"][1]["psnr"] == pytest.approx(expected)
 
 
 def test_survey_frames_are_chosen_by_dive_and_habitat(save, tmp_path):
@@ -156,6 +173,12 @@ def test_training_rows_and_fixed_weights_are_pointed_out(opinions):
     assert "Over 3 80/20 splits" in text
     assert "not cross-validation" in text
     assert "includes the table's train split" in text
+
+
+def test_a_recipe_trains_for_each_split_and_claims_no_overall_figure(opinions):
+    found = figures("evaluate scorer --data . --repeats 2 --recipe default --epochs 1")
+    assert (found["retrained"], found["overall"], found["notes"]) == (True, None, [])
+    assert [split["srocc"] for split in found["repeats"]["uciqe"]["each"]] == pytest.approx([1, 1])
 
 
 def test_verdicts_are_counted_against_labels(save, tmp_path):
@@ -196,6 +219,11 @@ def test_methods_are_ranked_by_the_scorer_by_default(methods, weights):
         (f"{ENHANCER} runs --dive a", "no frames in a/. Its dives are .*half"),
         (f"{ENHANCER} runs --habitat reef", "--habitat needs --labels"),
         (f"{ENHANCER} runs --labels labels.csv", "None of the chosen frames"),
+        (f"{ENHANCER} pairs --folds 2 --recipe paper", "--model has no use"),
+        (f"{ENHANCER} pairs --epochs 2", "--epochs needs a --recipe"),
+        ("evaluate enhancer --data pairs --recipe paper", "Add --folds"),
+        ("evaluate scorer --data . --recipe paper", "Add --repeats"),
+        ("evaluate scorer --data . --repeats 2 --recipe best", "Cannot use the recipe best"),
         (f"{SCORER} . --split val", "splits: test, train"),
         (f"{SCORER} . --repeats 1", "2 or more --repeats"),
         (f"{SCORER} . --plot plot.doc", "End its name with .png"),
