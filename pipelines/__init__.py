@@ -7,16 +7,22 @@ from .errors import RunError, SeasiftError, UsageError
 
 if TYPE_CHECKING:
     from .demonstration import demo as demo
-    from .processing import run as run
+    from .processing.run import run as run
     from .registry import Registry as Registry
+    from .results.standing import status as status
+    from .settings import Settings as Settings
+    from .storage import Location as Location
     from .training.command import train as train
     from .training.options import TrainingOptions as TrainingOptions
 
 _MODULES = {
+    "Location": ".storage",
     "Registry": ".registry",
+    "Settings": ".settings",
     "TrainingOptions": ".training.options",
     "demo": ".demonstration",
-    "run": ".processing",
+    "run": ".processing.run",
+    "status": ".results.standing",
     "train": ".training.command",
 }
 

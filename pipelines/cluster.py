@@ -3,10 +3,13 @@
 import logging
 import os
 import secrets
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from unittest import mock
 
 import psutil
@@ -19,7 +22,7 @@ QUIET = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload the working directory
     "RAY_DISABLE_IMPORT_WARNING": "1",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
-    "RAY_BACKEND_LOG_LEVEL": "error",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
     "MLFLOW_DISABLE_TELEMETRY": "true",
 }
 PRIVATE = {
@@ -42,7 +45,11 @@ def cluster(address: str | None = None, cpus: int | None = None) -> Iterator[Non
     address = address or os.environ.get("RAY_ADDRESS")
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, QUIET | ({} if address else PRIVATE)))
-        stack.enter_context(joined(address) if address else embedded(cpus))
+        on_terminate = signal.getsignal(signal.SIGTERM)
+        with stderr_closed():
+            stack.enter_context(joined(address) if address else embedded(cpus))
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_terminate)  # Ray has put in its own
         silence_ray_data()
         yield
 
@@ -102,6 +109,19 @@ def end_descendants(pid: int) -> None:
         for process in [*raylet.children(recursive=True), raylet]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+@contextmanager
+def stderr_closed() -> Iterator[None]:
+    """Ray's native code announces that it has been told to be quiet. Failures are exceptions."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def silence_ray_data() -> None:

@@ -1,0 +1,1 @@
+"""List and read: folders and buckets, tar, zip, video and file lists."""

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ..pipelines.errors import UsageError
+
+if TYPE_CHECKING:
+    from ..pipelines.storage import Location
+
+BUCKETS = "Buckets"
+
+OutEndpoint = Annotated[
+    str | None, Option(metavar="URL", help="The S3 server of OUT.", rich_help_panel=BUCKETS)
+]
+OutProfile = Annotated[
+    str | None, Option(metavar="NAME", help="The AWS profile for OUT.", rich_help_panel=BUCKETS)
+]
+SourceEndpoint = Annotated[
+    str | None, Option(metavar="URL", help="The S3 server of SOURCE.", rich_help_panel=BUCKETS)
+]
+SourceProfile = Annotated[
+    str | None, Option(metavar="NAME", help="The AWS profile for SOURCE.", rich_help_panel=BUCKETS)
+]
+Anonymous = Annotated[
+    bool, Option("--anonymous", help="Read SOURCE with no credentials.", rich_help_panel=BUCKETS)
+]
+
+
+def located(
+    address: str, endpoint: str | None, profile: str | None, anonymous: bool = False
+) -> Location:
+    from ..pipelines.storage import Location
+
+    given = {"endpoint_url": endpoint, "profile": profile, "anon": anonymous}
+    options = {name: value for name, value in given.items() if value}
+    if options and not address.startswith(("s3://", "s3a://")):
+        raise UsageError(
+            f"An endpoint, a profile and --anonymous are for s3:// URLs, not {address}."
+        )
+    return Location.of(address, **options)

@@ -1,0 +1,36 @@
+"""The way in. Mistakes in the call are answered before anything slow is imported."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..results.progress import Progress
+from ..settings import Settings
+from ..storage import Address, Location, stopping_on_storage_errors
+from .summary import Summary
+
+PATIENCE = 120
+"""Seconds for which a store that has answered once may be away."""
+
+
+def run(
+    source: Address,
+    out: Address,
+    settings: Settings | None = None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Summary:
+    """Enhance and score each frame of `source` that `out` does not hold yet.
+
+    Raises UsageError for a wrong call, and RunError if the run cannot finish. Either way, and after
+    a kill, calling again goes on from the last frames committed.
+    """
+    source, out = Location.of(source), Location.of(out)
+    with stopping_on_storage_errors(f"read {source}"):
+        source.require()
+    from .driver import Driver
+
+    with stopping_on_storage_errors(f"write to {out}"):
+        out.exists()
+        patient = replace(source, patience=PATIENCE), replace(out, patience=PATIENCE)
+        return Driver(*patient, settings or Settings(), on_progress).run()

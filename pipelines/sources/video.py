@@ -1,0 +1,124 @@
+"""Frames from video: the first in each interval, under its own timestamp."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from ..images import Metadata, Picture, UnreadableError
+from ..images.picture import check_size
+from ..storage import Location
+from .frames import Entry, Frame, Piece, Reading, ready
+
+# Playlists and the like would have FFmpeg open whatever files or URLs they name.
+FORMATS = "mov,matroska,avi,mpegts,mxf"
+SEEK_FROM = 4
+"""Seconds to the next wanted frame from which seeking beats decoding all between."""
+START_IN_NAME = re.compile(r"(?<!\d)(\d{8}T\d{6}(?:\.\d+)?Z)")
+ORIENTATIONS = {90: 8, 180: 3, 270: 6}
+
+
+@contextmanager
+def opened(file: Location, entry: Entry) -> Iterator[tuple[InputContainer, VideoStream]]:
+    options = {"format_whitelist": FORMATS}
+    try:
+        with (
+            file.open(entry.size, read_ahead=4 << 20) as stored,
+            av.open(stored, "r", container_options=options, metadata_errors="replace") as video,
+        ):
+            stream = video.streams.best("video")
+            if not isinstance(stream, VideoStream) or stream.codec_context is None:
+                raise UnreadableError("the file holds no video that can be decoded")
+            check_size(stream.codec_context.width, stream.codec_context.height)
+            stream.codec_context.thread_count = 1
+            yield video, stream
+    except av.FFmpegError as error:
+        raise UnreadableError(f"the video is damaged or cut short ({error.strerror})") from error
+
+
+def count_intervals(file: Location, entry: Entry, interval: float) -> int:
+    """By the header, which may be wrong: use it only to share out the work."""
+    with opened(file, entry) as (video, _):
+        return int((video.duration or 0) / av.time_base / interval) + 1
+
+
+def sample_video(file: Location, piece: Piece, reading: Reading) -> Iterator[Frame]:
+    interval = Fraction(str(reading.interval))
+    with opened(file, piece.entry) as (video, stream):
+        started = start_time(file.name, video)
+        duration = (video.duration or 0) / av.time_base
+        weight = int(piece.entry.size * min(reading.interval / duration, 1)) if duration else 0
+        for seconds, frame in first_in_slots(video, stream, interval, *piece.slots):
+            key = f"{piece.entry.file}/{int(seconds * 1000):09}ms"
+            if not reading.filter.wants(key) or key in piece.done:
+                continue
+            taken = started and started + timedelta(seconds=float(seconds))
+            metadata = Metadata(
+                taken_at=taken and taken.replace(tzinfo=None),
+                utc_offset=taken.isoformat()[-6:] if taken and taken.tzinfo else None,
+                orientation=ORIENTATIONS.get(frame.rotation % 360, 1),
+                subsampling="420" if "420" in frame.format.name else "444",
+            )
+            pixels = frame.reformat(format="rgb24", threads=1).to_ndarray().copy()
+            picture = Picture(pixels, frame.width, frame.height, metadata, frame.is_corrupt)
+            yield Frame(key, piece.entry, ready(picture), weight)
+
+
+def first_in_slots(
+    video: InputContainer, stream: VideoStream, interval: Fraction, slot: int, stop: int | None
+) -> Iterator[tuple[Fraction, VideoFrame]]:
+    """The same frames whether the video is read whole, in pieces, or by seeking."""
+    seeking = interval >= SEEK_FROM or stream.codec.intra_only
+    frames = decode_from(video, stream, slot * interval)
+    last = Fraction(0)
+    while found := next(frames, None):
+        last = found[0]
+        if stop is not None and last >= stop * interval:
+            return
+        if last >= slot * interval:
+            yield found
+            slot = last // interval + 1
+            if seeking:
+                frames = decode_from(video, stream, slot * interval)
+    stated = (stream.duration or 0) * (stream.time_base or 0)
+    if stated > max(last + 1, slot * interval + 1):
+        raise UnreadableError(f"the video is cut short: it should last {float(stated):.0f} s")
+
+
+def decode_from(
+    video: InputContainer, stream: VideoStream, seconds: Fraction
+) -> Iterator[tuple[Fraction, VideoFrame]]:
+    """Frames with their times, from a key frame at or before `seconds`."""
+    origin, tick = stream.start_time or 0, Fraction(stream.time_base or 1)
+    early = 0
+    while True:
+        target = max(seconds - early, 0)
+        if seconds:
+            video.seek(
+                origin + int(target / tick) - (0 if target else int(1 / tick)), stream=stream
+            )
+        timed = (((f.pts - origin) * tick, f) for f in video.decode(stream) if f.pts is not None)
+        first = next(timed, None)
+        # Some containers seek by decoding time or by guess, and land late.
+        if not target or (first and first[0] <= seconds):
+            yield from [first] if first else []
+            yield from timed
+            return
+        early = 2 * early + 1
+
+
+def start_time(name: str, video: InputContainer) -> datetime | None:
+    """From a name such as `V4361_20211006T162656Z`, or else the header, which copying may reset."""
+    in_name = START_IN_NAME.search(name)
+    with suppress(ValueError):
+        if in_name:
+            return datetime.fromisoformat(in_name[1])
+        # The header always claims UTC, but most cameras write their own clock there.
+        return datetime.fromisoformat(video.metadata.get("creation_time", "")).replace(tzinfo=None)
+    return None
