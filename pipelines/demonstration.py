@@ -21,7 +21,7 @@ def demo(
     folder: Address = "seasift-demo",
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Summary:
-    """Write a survey to `folder`/survey, unless it is there already, and run into `folder`/results."""
+    """Write a survey to `folder`/survey, unless it is there, and run into `folder`/results."""
     folder = Location.of(folder)
     survey = folder / "survey"
     with stopping_on_storage_errors(f"write to {folder}"):

@@ -193,7 +193,7 @@ Address = str | os.PathLike[str] | Location
 
 
 class Ranges(io.RawIOBase):
-    """A remote file read by ranges, so that a dropped connection costs one request, not the rest."""
+    """A remote file read by ranges, so that a dropped connection costs only one request."""
 
     def __init__(self, file: Location, size: int) -> None:
         self.file, self.size, self.position = file, size, 0

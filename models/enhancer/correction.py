@@ -16,7 +16,7 @@ from ..pixels import Pixels
 Array = TypeVar("Array", Tensor, np.ndarray)
 
 BAND_PIXELS = 25_000
-"""Frames are corrected in bands this small, so that the float copies never leave the CPU's cache."""
+"""Frames are corrected in bands this small, so that float copies never leave the CPU's cache."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class GeneratorConfig:
     size: tuple[int, int] = (256, 256)
     widths: tuple[int, ...] = (32, 128, 256, 256, 256)
     stride: int = 1
-    """Pixels of the working copy to one of the estimated maps. Coarse maps cannot invent texture."""
+    """Pixels of the working copy to one of the maps. Coarse maps cannot invent texture."""
     attention: bool = True
     imaging: Literal["k", "gain_offset", "none"] = "k"
 

@@ -18,7 +18,7 @@ def block(
 
 
 class UNet(nn.Module):
-    """Halve the picture once for each of `widths`, then double it back to 1/`stride` of its size."""
+    """Halve the picture once for each of `widths`, then double it to 1/`stride` of its size."""
 
     def __init__(
         self, inputs: int, outputs: int, widths: Sequence[int], stride: int, attention: bool
@@ -41,7 +41,7 @@ class UNet(nn.Module):
         )
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Maps (frames, outputs, height, width), and a summary (frames, widths[-1]) of each frame."""
+        """Maps (frames, outputs, height, width), and a summary (frames, widths[-1])."""
         features, skips = frames, []
         for halve in self.encoder:
             features = halve(features)

@@ -26,7 +26,7 @@ class Shot:
 
 
 def dive(frames: int, seed: int, size: Size = (960, 640), ruined_every: int = 4) -> Iterator[Shot]:
-    """Overlapping strobe-lit frames. Every few, one is ruined, in each of the known ways in turn."""
+    """Overlapping strobe-lit frames. Every few, one is ruined, in each known way in turn."""
     rng = np.random.default_rng(seed)
     width, height = size
     step = int(ADVANCE * height)

@@ -1,8 +1,8 @@
 """References for strobe-lit survey frames, for which people have made none.
 
-A frame's light field is a smooth surface fitted to it, too stiff to follow an animal. Dividing by it
-gives an evenly lit, neutral seabed. The generator learns from many such fits to make its own, and to
-leave other kinds of picture alone.
+A frame's light field is a smooth surface fitted to it, too stiff to follow an animal. Dividing by
+it gives an evenly lit, neutral seabed. The generator learns from many such fits to make its own,
+and to leave other kinds of picture alone.
 """
 
 import cv2
@@ -49,7 +49,7 @@ def flattened(pixels: Pixels) -> Pixels:
 
 
 def smooth_fit(planes: np.ndarray) -> np.ndarray:
-    """A polynomial surface through the logarithm of (height, width, channels), ignoring outliers."""
+    """A polynomial surface through the log of (height, width, channels), ignoring outliers."""
     cells = np.log(cv2.resize(planes, GRID, interpolation=cv2.INTER_AREA)).reshape(
         -1, planes.shape[2]
     )

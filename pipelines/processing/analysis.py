@@ -1,4 +1,4 @@
-"""The way of a frame: decode, check faults, score, enhance, score, encode. No storage is touched."""
+"""The way of a frame: decode, check faults, score, enhance, score, encode. It touches no file."""
 
 import hashlib
 from collections.abc import Iterator, Sequence

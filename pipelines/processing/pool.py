@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import ray
@@ -67,7 +67,7 @@ class Pool:
                 for batch in reports.iter_batches(
                     batch_size=None, batch_format="pyarrow", prefetch_batches=0
                 ):
-                    for report in map(pickle.loads, batch["report"].to_pylist()):
+                    for report in map(pickle.loads, cast(pa.Table, batch)["report"].to_pylist()):
                         if report.fatal:
                             raise RunError(report.fatal)
                         yield report

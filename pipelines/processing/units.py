@@ -75,7 +75,7 @@ class Ledger:
                 yield from pieces
 
     def units(self, pieces: Iterable[Piece]) -> Iterator[Unit]:
-        """Large units cost little to hand out. They shrink at the end, so workers finish together."""
+        """Large units cost little to hand out. The last are small, so workers end together."""
         number, handed_out, group, weight = 0, 0, [], 0
         for piece in pieces:
             group.append(piece)

@@ -1,4 +1,4 @@
-"""The worker: a unit in, images written and rows committed. It needs no Ray, and serves both devices."""
+"""The worker: a unit in, images written and rows committed. For either device, without Ray."""
 
 import time
 from collections import Counter

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from ...models.faults import Thresholds
 from ..errors import RunError, UsageError
@@ -81,7 +82,7 @@ def check_vacant(out: Location) -> None:
 
 
 def check_same(out: Location, earlier: Manifest, now: Manifest, moved: bool) -> None:
-    def terms(manifest: Manifest) -> dict[str, object]:
+    def terms(manifest: Manifest) -> dict[str, Any]:
         inputs = {name: manifest.inputs[name].id for name in manifest.inputs}
         return (
             {"source": manifest.source} | asdict(manifest.settings) | dict.fromkeys(COPIES) | inputs

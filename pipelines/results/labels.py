@@ -21,7 +21,7 @@ class Labels:
     thresholds: Mapping[str, float] = field(default_factory=dict)
 
     def __call__(self, row: Row) -> Row:
-        """`row["faults"]` holds what was wrong with the file. Faults of the picture are found anew."""
+        """Faults of the file are kept from the row. Those of the picture are found anew."""
         return row | {"dive": self.dive(row["key"], row["file"])} | self.verdict(row)
 
     def dive(self, key: str, file: str) -> str:

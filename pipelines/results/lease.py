@@ -1,7 +1,7 @@
 """One run at a time in OUT.
 
-Each claim is a file, numbered one above the last: the run's generation. The highest holds. Its holder
-rewrites it every second, so a dead one is known by its silence and no two clocks are compared.
+Each claim is a file, numbered one above the last: the run's generation. The highest holds. Its
+holder rewrites it every second, so a dead one is known by its silence and no clocks are compared.
 """
 
 from __future__ import annotations

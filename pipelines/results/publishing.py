@@ -51,7 +51,8 @@ WITH ranked AS (
 SELECT c.part, c.position, s.home, s.newest, s.key IS NOT NULL AS stays,
     CASE WHEN c.enhanced NOT IN (SELECT enhanced FROM survivors WHERE enhanced IS NOT NULL)
         AND c.part IS NOT NULL THEN c.enhanced END AS orphan
-FROM candidates c LEFT JOIN survivors s ON c.position = s.position AND c.part IS NOT DISTINCT FROM s.part
+FROM candidates c
+LEFT JOIN survivors s ON c.position = s.position AND c.part IS NOT DISTINCT FROM s.part
 WHERE CASE WHEN c.part IS NULL THEN stays ELSE NOT stays OR s.newest > c.generation END
 """
 

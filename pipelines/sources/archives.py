@@ -1,4 +1,4 @@
-"""Images in tar and zip files. Nothing is unpacked to disk, so a member's name is only ever a key."""
+"""Images in tar and zip files. Nothing is unpacked to disk, so a member's name is only a key."""
 
 import bz2
 import gzip
@@ -81,7 +81,7 @@ def stream_tar(file: Location, entry: Entry, reading: Reading) -> Iterator[Frame
             for info in tar_members(tar):
                 if unpack and info.offset_data + info.size > MAX_RATIO * entry.size + RATIO_FROM:
                     raise UnreadableError(
-                        f"the archive unpacks to over {MAX_RATIO} times its size, which is the limit"
+                        f"the archive unpacks to over {MAX_RATIO} times its size, the limit"
                     )
                 if plain_file(info, reading) and (admitted := keys.admit(info.name)):
                     try:

@@ -55,7 +55,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Frame:
-    """An image that can be fetched. `load` raises OSError, or UnreadableError for a lasting fault."""
+    """An image to fetch. `load` raises OSError, or UnreadableError for a lasting fault."""
 
     key: str
     entry: Entry

@@ -20,7 +20,8 @@ KINDS: dict[str, Kind] = {
 }
 
 CLUTTER = re.compile(
-    r"(?:^|/)(?:\.(?!\.?/)|(?:__MACOSX|@eaDir|\$RECYCLE\.BIN|System Volume Information|lost\+found)/"
+    r"(?:^|/)(?:\.(?!\.?/)"
+    r"|(?:__MACOSX|@eaDir|\$RECYCLE\.BIN|System Volume Information|lost\+found)/"
     r"|(?:Thumbs\.db|desktop\.ini)$)",
     re.IGNORECASE,
 )

@@ -75,7 +75,7 @@ class Source:
 
 
 def without_results(entries: Iterator[Entry]) -> Iterator[Entry]:
-    """Leave out any run's results. Their state folder is listed before the rest, and gives them away."""
+    """Leave out any run's results. Their state folder, listed first, gives them away."""
     results: tuple[str, ...] = ()
     for entry in entries:
         if entry.file.startswith(results):

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import av
 from av.container import InputContainer
+from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -38,7 +39,7 @@ def opened(file: Location, entry: Entry) -> Iterator[tuple[InputContainer, Video
             check_size(stream.codec_context.width, stream.codec_context.height)
             stream.codec_context.thread_count = 1
             yield video, stream
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         raise UnreadableError(f"the video is damaged or cut short ({error.strerror})") from error
 
 

@@ -82,7 +82,7 @@ def prepare_pairs(corpus: Location, out: Location) -> None:
 
 
 def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> None:
-    """People's scores, and many more pictures that a teacher fitted to those scores has labelled."""
+    """People's scores, and many more pictures, labelled by a teacher fitted to those scores."""
     opinions = find_opinions(str(corpus / "scores/uwiqa"))
     split = hold_out([opinion for opinion in opinions if opinion.split == "train"], share=0.1)
     unseen = [opinion for opinion in opinions if opinion.split == "test"] + split.held_out
@@ -120,7 +120,7 @@ def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> Non
 
 
 def variant(pixels: Pixels, enhancer: Enhancer) -> Pixels:
-    """A random crop: as it is, enhanced, exposed otherwise, seen through more water, or degraded."""
+    """A random crop: as it is, enhanced, exposed otherwise, under more water, or degraded."""
     crop = to_pixels(reframe(to_frames(pixels[None]), (2 * SIZE[0], 2 * SIZE[1]), smallest=0.5))[0]
     crop = working_copy(crop, SIZE)
     frames = to_frames(crop[None])
