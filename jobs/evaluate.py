@@ -112,10 +112,11 @@ def verdicts(
     simulate: Annotated[
         bool, Option("--simulate", help="Also judge the usable frames with simulated faults.")
     ] = False,
+    seed: Annotated[int, Option(help="Decides the simulated faults.")] = 0,
     as_json: Json = False,
 ) -> None:
     """How many unusable frames the verdicts catch, and how many usable ones they lose."""
     from ..pipelines.evaluation.display import show
     from ..pipelines.evaluation.verdicts import evaluate_verdicts
 
-    show(evaluate_verdicts(data, images, simulate=simulate), as_json)
+    show(evaluate_verdicts(data, images, simulate=simulate, seed=seed), as_json)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import UsageError
 from ..storage import Address, Location
+from ..training.datasets import is_folder
 from .pairs import PairsEvaluation, evaluate_pairs
 from .subject import Subject
 from .survey import SurveyEvaluation, choose_frames, evaluate_survey
@@ -31,7 +32,7 @@ def evaluate_enhancer(
     subject = Subject("enhancer", model, device, recipe, epochs, seed)
     if recipe and folds is None:
         raise UsageError("--recipe trains anew for each fold. Add --folds: the paper uses 5.")
-    if (folder / "input").exists() or (folder / "reference").exists():
+    if is_folder(folder / "input") or is_folder(folder / "reference"):
         if labels or habitat or dives:
             raise UsageError(
                 f"{folder} holds pairs, and --labels, --habitat and --dive choose among survey "

@@ -67,6 +67,13 @@ def read_picture(file: Location) -> Pixels:
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
 
 
+def is_folder(location: Location) -> bool:
+    try:
+        return location.ask(lambda: location.fs.isdir(location.path))
+    except OSError as error:
+        raise UsageError(f"Cannot list {location}: {error}") from error
+
+
 def find_pictures(folder: Location) -> list[str]:
     """The sorted paths of the pictures below a folder, without hidden files and other clutter."""
     try:
@@ -99,7 +106,7 @@ def find_pairs(address: Address) -> list[Pair]:
     """The pictures in a folder's `input/` and `reference/`, matched by name."""
     folder = Location.of(address)
     sides = [folder / "input", folder / "reference"]
-    if absent := [f"{side.name}/" for side in sides if not side.exists()]:
+    if absent := [f"{side.name}/" for side in sides if not is_folder(side)]:
         raise UsageError(
             f"{folder} has no {' or '.join(absent)}. Name a folder that holds input/ and "
             "reference/, with pictures of the same names in both."
@@ -115,7 +122,7 @@ def file_names(table: pa.Table) -> list[str]:
 def find_opinions(address: Address) -> list[Opinion]:
     """The rows of a table, or of a folder's `labels.csv`. Paths start at the table's folder."""
     location = Location.of(address)
-    if location.fs.isdir(location.path):
+    if is_folder(location):
         location /= "labels.csv"
     table = read_table(location, ("file", "mos"), ("scene", "split"))
     if not table.num_rows:
