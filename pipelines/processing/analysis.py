@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from ...models.enhancer.correction import Correction
 from ...models.enhancer.predictor import Enhancer
 from ...models.faults import WORKING_SIZE, measure
+from ...models.overlap import sketch
 from ...models.pixels import Pixels, halve, working_copy
 from ...models.scorer.predictor import Scorer
 from ..images import Picture, UnreadableError, count_pages, decode, encode
@@ -76,6 +77,7 @@ class Analysis:
             picture = self.open(page)
             shared = halve(picture.pixels, self.shared_size)
             measures = measure(shared, self.mask)
+            page.row["sketch"] = sketch(shared, self.mask)
             page.copies = {name: working_copy(shared, size) for name, size in self.sizes.items()}
         except Exception as error:  # one frame never ends the run
             return self.fail(page, error)

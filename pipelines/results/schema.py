@@ -38,6 +38,7 @@ SCHEMA = pa.schema(
         ("enhanced", pa.string()),
         *[(name, pa.float64()) for name in MEASURES],
         ("embedding", pa.list_(pa.float32())),
+        ("sketch", pa.binary()),
         ("sha256", pa.string()),
         ("enhancer", pa.string()),
         ("scorer", pa.string()),
