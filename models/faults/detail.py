@@ -11,7 +11,7 @@ from .view import View
 # What white noise of unit variance gives for each quantity.
 _NOISE_CURVATURE = 6 * (2 / np.pi) ** 0.5
 _NOISE_TEXTURE = 0.184
-_NOISE_GRADIENT = 0.156
+_NOISE_FINE = 0.156
 
 _SPECK = np.ones((5, 5), np.uint8)
 _SUBJECT = 3
@@ -27,7 +27,8 @@ def noise_variance(view: View) -> float:
     second = np.array([1, -2, 1], np.float32)
     curvature = cv2.sepFilter2D(view.source, cv2.CV_16S, second, second)[::4]
     quiet = np.quantile(view.cells(np.abs(curvature).astype(np.float32)), 0.1)
-    return float(quiet / _NOISE_CURVATURE) ** 2 * min(1, view.grey.size / view.source.size)
+    averaged = max(1, view.source.size / view.grey.size)
+    return float(quiet / _NOISE_CURVATURE) ** 2 / averaged
 
 
 def texture(view: View, half: np.ndarray, quarter: np.ndarray, noise: float) -> np.ndarray:
@@ -49,16 +50,17 @@ def detail(view: View, half: np.ndarray, texture: np.ndarray) -> float:
 
 def sharpness(view: View, pyramid: list[np.ndarray], noise: float) -> float:
     full, half, quarter, eighth = pyramid
-    coarse = view.cells(sum(slope**2 for slope in _gradient(_octave(quarter, eighth)))) / 2
+    x, y = _gradient(_octave(quarter, eighth))
+    coarse = view.cells(x * x + y * y) / 2
     # Every cell with something in it counts about the same, so that neither open water nor one
     # strong shadow decides.
-    weights = (coarse + _FAINT) / (coarse + _EMPTY + noise * _NOISE_GRADIENT / 5) ** 2
+    weights = (coarse + _FAINT) / (coarse + _EMPTY) ** 2
     x, y = _gradient(_octave(full, half))
     products = (view.cells(product) for product in (x * x, x * y, y * y))
     xx, xy, yy, coarse = (np.average(cells, weights=weights) for cells in (*products, coarse))
     # The structure tensor's smaller eigenvalue, since motion blurs one direction only.
     weakest = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
-    fine = max(weakest - noise * _NOISE_GRADIENT, 0)
+    fine = max(weakest - noise * _NOISE_FINE, 0)
     return float(np.sqrt((fine + _FAINT) / (coarse + _FAINT)))
 
 

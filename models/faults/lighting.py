@@ -40,7 +40,7 @@ def shadow_edge(view: View, eighth: np.ndarray) -> float:
 
 
 def _fall(light: np.ndarray) -> float:
-    """The most light lost in going up across any row, if all above that row is as much darker."""
+    """The most light lost in going up across a row above which all is as dark. NaN is masked."""
     height, width = light.shape
     reach = max(1, round(0.06 * height))
     # Letterbox bars are narrower than a quarter of the frame.
@@ -48,11 +48,11 @@ def _fall(light: np.ndarray) -> float:
     dark, darker = light[rows - reach], light[np.maximum(rows - 3 * reach, 0)]
     # Vignetting falls on just as steeply beyond any row; a shadow's edge does not.
     kept = dark / light[rows + reach] * np.maximum(dark / darker, 1)
+    known = np.isfinite(kept).sum(axis=1)
+    rows, kept, known = (each[2 * known > width] for each in (rows, kept, known))
     # Rocks and reef crests are not straight: the fall must hold along nine tenths of the row.
-    # Masked places sort last, and so count against it.
-    across = np.sort(kept)[:, int(0.9 * width)]
+    across = np.sort(kept)[np.arange(len(rows)), (0.9 * known).astype(int)]
     total, count = np.nansum(light, axis=1).cumsum(), np.isfinite(light).sum(axis=1).cumsum()
-    rows, across = rows[np.isfinite(across)], across[np.isfinite(across)]
     above = total[rows] / count[rows]
     below = (total[-1] - total[rows]) / (count[-1] - count[rows])
     return 1 - float(np.maximum(across, above / below).min(initial=1))

@@ -85,7 +85,7 @@ def ruin(pixels: Pixels, fault: str, rng: Generator) -> Pixels:
     if fault not in _RUINS:
         raise ValueError(f"Cannot simulate {fault!r}. Choose from {', '.join(RUINS)}.")
     grey = pixels.ndim == 2
-    light = _TO_LIGHT[cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if grey else pixels]
+    light = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if grey else pixels, _TO_LIGHT)
     ruined = _photograph(_RUINS[fault](light, rng), rng)
     return cv2.cvtColor(ruined, cv2.COLOR_RGB2GRAY) if grey else ruined
 

@@ -48,10 +48,12 @@ def _faults(measures: Measures, limits: Thresholds, margin: float) -> tuple[str,
         measures.unlit * margin > limits.max_unlit
         or measures.shadow_edge * margin > limits.max_shadow_edge
     )
+    # In an all but empty frame, sharpness is a ratio of noise to noise.
+    empty = measures.detail < limits.min_detail / 2
     found = {
         "blown_out": blown_out,
         "part_lit": part_lit,
         "too_far": measures.detail < limits.min_detail * margin and not (blown_out or part_lit),
-        "blurred": measures.sharpness < limits.min_sharpness * margin,
+        "blurred": measures.sharpness < limits.min_sharpness * margin and not empty,
     }
     return tuple(fault for fault, present in found.items() if present)

@@ -30,9 +30,9 @@ class View:
 
     @staticmethod
     def of(pixels: Pixels, mask: np.ndarray | None) -> View:
-        working_copy(pixels[:1, :1], (1, 1))  # Refuses what is not a frame.
         pixels = halve(pixels, WORKING_SIZE)
-        source = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+        height, width = pixels.shape[:2]
+        source = cv2.cvtColor(working_copy(pixels, (width, height)), cv2.COLOR_RGB2GRAY)
         # Enlarging a small frame would make it look blurred.
         scale = min(1, (_AREA / source.size) ** 0.5)
         rows, columns = (max(1, int(length * scale / _CELL)) for length in source.shape)

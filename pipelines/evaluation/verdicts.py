@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -38,7 +38,7 @@ class Counts:
     reject: int
 
     @staticmethod
-    def of(verdicts: list[Verdict]) -> "Counts":
+    def of(verdicts: list[str]) -> "Counts":
         counted = Counter(verdicts)
         return Counts(*(counted[verdict] for verdict in VERDICTS))
 
@@ -90,8 +90,8 @@ def evaluate_verdicts(
     images: Address | None = None,
     *,
     simulate: bool = False,
-    thresholds: Thresholds = Thresholds(),
     seed: int = 0,
+    thresholds: Thresholds | None = None,
 ) -> VerdictFigures:
     """Judge the frames that `read_labels` finds. With `simulate`, ruin the usable ones too."""
     labels = read_labels(data, images)
@@ -101,6 +101,7 @@ def evaluate_verdicts(
             f"None of the labelled frames exists: there is no {labels[0].file}, for one. "
             "Name the folder that the table's paths start from with --images."
         )
+    thresholds = thresholds or Thresholds()
     rng = np.random.default_rng(seed)
     judged: list[tuple[Label, Verdict]] = []
     simulated: list[tuple[str, Verdict]] = []
@@ -161,7 +162,7 @@ def _ruined(
         yield fault, judge(measure(ruin(pixels, fault, rng)), thresholds).verdict
 
 
-def _grouped(verdicts: list[tuple[str, Verdict]]) -> dict[str, Counts]:
+def _grouped(verdicts: Sequence[tuple[str, str]]) -> dict[str, Counts]:
     groups = defaultdict(list)
     for name, verdict in verdicts:
         groups[name].append(verdict)
