@@ -7,6 +7,10 @@ from .errors import RunError, SeasiftError, UsageError
 
 if TYPE_CHECKING:
     from .demonstration import demo as demo
+    from .evaluation.comparison import compare as compare
+    from .evaluation.enhancer import evaluate_enhancer as evaluate_enhancer
+    from .evaluation.scorer import evaluate_scorer as evaluate_scorer
+    from .evaluation.verdicts import evaluate_verdicts as evaluate_verdicts
     from .processing.run import run as run
     from .registry import Registry as Registry
     from .results.standing import status as status
@@ -21,6 +25,10 @@ _MODULES = {
     "Settings": ".settings",
     "TrainingOptions": ".training.options",
     "demo": ".demonstration",
+    "compare": ".evaluation.comparison",
+    "evaluate_enhancer": ".evaluation.enhancer",
+    "evaluate_scorer": ".evaluation.scorer",
+    "evaluate_verdicts": ".evaluation.verdicts",
     "run": ".processing.run",
     "status": ".results.standing",
     "train": ".training.command",
