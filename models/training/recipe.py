@@ -5,6 +5,7 @@ from __future__ import annotations
 import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
+from operator import gt
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,6 +48,12 @@ class Data:
     repeat: dict[str, int] = field(default_factory=dict)
     """Times in an epoch that an example is shown, by a pattern that its name matches."""
 
+    def __post_init__(self) -> None:
+        if min(self.size) < 1:
+            raise ValueError("size must be above zero")
+        if any(type(times) is not int or times < 1 for times in self.repeat.values()):
+            raise ValueError("each repeat must be a whole number, from 1 up")
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -58,8 +65,16 @@ class Recipe:
     data: Data = field(default_factory=Data)
 
     def __post_init__(self) -> None:
-        configure(NETWORKS[self.kind][1], self.network)
+        size = configure(NETWORKS[self.kind][1], self.network).size
         configure(OBJECTIVES[self.kind][1], self.losses)
+        if self.kind == "scorer" and self.data.size != size:
+            raise ValueError(
+                f"the data's size must be the network's {size}, at which it will score"
+            )
+        if self.kind == "decomposer" and any(map(gt, size, self.data.size)):
+            raise ValueError(
+                f"the data's size must be at least that of the network's crops, {size}"
+            )
 
     @staticmethod
     def open(kind: Kind, name: str) -> Recipe:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from safetensors import SafetensorError
@@ -11,6 +12,9 @@ from ...models.weights import Kind
 from ..errors import RunError, UsageError
 from ..storage import Location
 from .checkpoint import Checkpoint
+
+PATIENCE = 120
+"""Seconds for which a store may be away before that ends a run."""
 
 
 class Folder:
@@ -25,6 +29,8 @@ class Folder:
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse settings, whether all or only some, that differ from those of the checkpoint."""
         with self.explained():
+            if self.location.is_file():
+                raise UsageError(f"{self.location} is a file. Name a folder with --out.")
             if not self.checkpoint.exists():
                 if self.weights.exists():
                     raise UsageError(f"{self.weights} would be overwritten. Choose a new --out.")
@@ -56,8 +62,8 @@ class Folder:
 
     def save(self, checkpoint: Checkpoint) -> None:
         with self.explained():
-            self.checkpoint.write(checkpoint.to_bytes())
-            self.weights.write(checkpoint.best)
+            replace(self.checkpoint, patience=PATIENCE).write(checkpoint.to_bytes())
+            replace(self.weights, patience=PATIENCE).write(checkpoint.best)
 
     @contextmanager
     def explained(self) -> Iterator[None]:

@@ -4,11 +4,13 @@ import ipaddress
 import logging
 import os
 import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import ray
@@ -34,10 +36,10 @@ MOST_THREADS = 8
 
 def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
     """The examples, decoded on all cores into Ray's object store, and their fingerprint."""
-    examples, load_rows = curriculum.examples, partial(load, size=size)
+    examples = curriculum.examples
     rows = ray.data.range(len(examples), override_num_blocks=-(-len(examples) // BLOCK_ROWS))
     dataset = rows.map_batches(
-        lambda block: load_rows(block["id"], examples), batch_size=None
+        lambda block: load(block["id"], examples, size), batch_size=None
     ).materialize()
     findings: Any = dataset.select_columns(["digest", "problem"]).iter_batches(batch_size=None)
     return dataset, checked_fingerprint(findings)
@@ -71,12 +73,31 @@ def one_machine() -> bool:
 def fit(
     fitting: Fitting, dataset: ray.data.Dataset, scale: ray.train.ScalingConfig
 ) -> Iterator[Checkpoint]:
-    """Train on the workers, and hand their checkpoints to the driver as they come.
+    """Train to the end. Lost workers are replaced for as long as each attempt gets further."""
+    logging.getLogger("ray.train").setLevel(logging.CRITICAL)
+    while True:
+        before = fitting.resumed
+        try:
+            for checkpoint in attempt(fitting, dataset, scale):
+                fitting = replace(fitting, resumed=checkpoint)
+                yield checkpoint
+            return
+        except ray.train.TrainingFailedError as error:
+            causes = [*getattr(error, "worker_failures", {}).values(), error]
+            if ours := [cause for cause in causes if isinstance(cause, SeasiftError)]:
+                raise ours[0] from error
+            if fitting.resumed is before:
+                raise RunError(f"A training worker failed: {causes[0]}") from error
+
+
+def attempt(
+    fitting: Fitting, dataset: ray.data.Dataset, scale: ray.train.ScalingConfig
+) -> Iterator[Checkpoint]:
+    """Start the workers, and hand their checkpoints to the driver as they come.
 
     `ray.train.report` would stall short epochs by seconds, and needs storage that all nodes share.
     This way only the driver writes, so a worker that outlives it can spoil nothing.
     """
-    logging.getLogger("ray.train").setLevel(logging.CRITICAL)
     checkpoints = Queue(maxsize=1, actor_options={"num_cpus": 0})
     threads = max(int((scale.resources_per_worker or {})["CPU"]), 1)
     with tempfile.TemporaryDirectory(prefix="seasift", ignore_cleanup_errors=True) as folder:
@@ -89,19 +110,29 @@ def fit(
             datasets={"examples": dataset},
             dataset_config=ray.train.DataConfig(datasets_to_split=[]),
         )
-        thread = ThreadPoolExecutor(1)
-        outcome = thread.submit(trainer.fit)
+        outcome = in_background(trainer.fit)
         try:
             while not (outcome.done() and checkpoints.empty()):
                 with suppress(Empty):
                     yield checkpoints.get(timeout=0.5)
             outcome.result()
-        except ray.train.TrainingFailedError as error:
-            raise explained(error) from error
         finally:
             # If the driver gives up, the workers fail at their next checkpoint.
             checkpoints.shutdown(force=True)
-            thread.shutdown(wait=False)
+
+
+def in_background(task: Callable[[], object]) -> Future[object]:
+    """An executor's thread would keep Python from exiting after Ctrl-C."""
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(task())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome
 
 
 def work(shared: ray.ObjectRef, checkpoints: Queue, threads: int) -> None:
@@ -118,11 +149,3 @@ def work(shared: ray.ObjectRef, checkpoints: Queue, threads: int) -> None:
     )
     for checkpoint in fitting.run(feed, get_device()):
         checkpoints.put(checkpoint)
-
-
-def explained(error: Exception) -> SeasiftError:
-    causes = [*getattr(error, "worker_failures", {}).values(), error]
-    ours = [cause for cause in causes if isinstance(cause, SeasiftError)]
-    return next(iter(ours), None) or RunError(
-        f"A training worker failed. The same command resumes from the last checkpoint.\n{causes[0]}"
-    )
