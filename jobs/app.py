@@ -6,7 +6,7 @@ import typer
 from rich.console import Console
 
 from ..pipelines.errors import SeasiftError
-from . import compare, demo, evaluate, models, run, status, train
+from . import calibrate, compare, demo, evaluate, models, run, status, train
 
 app = typer.Typer(
     help="Enhance, score and sift the frames of underwater surveys.",
@@ -14,7 +14,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run.run, status.status, demo.demo, train.train, compare.compare):
+for command in (
+    run.run,
+    status.status,
+    calibrate.calibrate,
+    demo.demo,
+    train.train,
+    compare.compare,
+):
     app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(models.app, name="models")

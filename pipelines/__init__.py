@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from .errors import RunError, SeasiftError, UsageError
 
 if TYPE_CHECKING:
+    from .curation.calibration.command import calibrate as calibrate
+    from .curation.calibration.command import forget_calibration as forget_calibration
     from .demonstration import demo as demo
     from .evaluation.comparison import compare as compare
     from .evaluation.enhancer import evaluate_enhancer as evaluate_enhancer
@@ -24,7 +26,9 @@ _MODULES = {
     "Registry": ".registry",
     "Settings": ".settings",
     "TrainingOptions": ".training.options",
+    "calibrate": ".curation.calibration.command",
     "demo": ".demonstration",
+    "forget_calibration": ".curation.calibration.command",
     "compare": ".evaluation.comparison",
     "evaluate_enhancer": ".evaluation.enhancer",
     "evaluate_scorer": ".evaluation.scorer",

@@ -1,0 +1,1 @@
+"""From scores to annotation: report, calibration, selection and exports."""
