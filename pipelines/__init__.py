@@ -8,6 +8,7 @@ from .errors import RunError, SeasiftError, UsageError
 if TYPE_CHECKING:
     from .curation.calibration.command import calibrate as calibrate
     from .curation.calibration.command import forget_calibration as forget_calibration
+    from .curation.report.command import report as report
     from .demonstration import demo as demo
     from .evaluation.comparison import compare as compare
     from .evaluation.enhancer import evaluate_enhancer as evaluate_enhancer
@@ -33,6 +34,7 @@ _MODULES = {
     "evaluate_enhancer": ".evaluation.enhancer",
     "evaluate_scorer": ".evaluation.scorer",
     "evaluate_verdicts": ".evaluation.verdicts",
+    "report": ".curation.report.command",
     "run": ".processing.run",
     "status": ".results.standing",
     "train": ".training.command",

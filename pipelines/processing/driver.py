@@ -8,12 +8,13 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from ..cluster import cluster
+from ..curation.report.command import report_on_run
 from ..database import Database, database
 from ..errors import RunError, SeasiftError, UsageError
 from ..results import containers
 from ..results.admission import admit
 from ..results.journal import Journal
-from ..results.layout import IN_HAND, STAGING
+from ..results.layout import IN_HAND, REPORT, STAGING
 from ..results.lease import leased
 from ..results.manifest import Manifest
 from ..results.progress import Progress
@@ -105,6 +106,9 @@ class Driver:
             manifest = replace(
                 manifest, finished_at=datetime.now(UTC).isoformat(timespec="seconds")
             )
+        # Before the manifest, so that a run stopped in between leaves no stale report for good.
+        if not unchanged or settings.retry_errors or not (self.out / REPORT).exists():
+            report_on_run(journal, self.source.location, manifest)
         manifest.write(journal)
         return manifest
 

@@ -13,11 +13,11 @@ from ...storage import Address, Location, stopping_on_storage_errors
 from .fitting import fit
 from .marks import MOST_MARKS, by_key, read_marks
 from .rule import NUMBERS
-from .sample import offer, stratify
+from .sample import FEWEST_MARKS, offer, stratify
 from .stored import FILE, Calibration
 from .validation import cost_of, held_out
 
-FEWEST, FEWEST_OF_EACH = 40, 10
+FEWEST_OF_EACH = 10
 
 PLACING = ["key", "present", "status", "dive", "taken_at", "verdict", "faults", "quality_raw"]
 MARKED = """
@@ -63,7 +63,7 @@ def calibrate(out: Address, *labels: Address, caution: float = 3) -> Calibration
         if harm @ (kept != keep) >= harm @ (by_verdict != keep):
             notes.append(
                 "On these marks it does no better than the verdicts alone. "
-                "`seasift calibrate OUT --forget` goes back to those."
+                "To go back to those, run `seasift calibrate` with --forget."
             )
         calibration = Calibration(
             rule=fit(marked, caution),
@@ -100,11 +100,11 @@ def marked_rows(db: Database, out: Location, keeps: dict[str, bool]) -> pa.Table
 def check_enough(keep: int, reject: int) -> None:
     if keep + reject > MOST_MARKS:
         raise UsageError(f"There are over {MOST_MARKS:,} marks. Give a random sample of them.")
-    if keep + reject < FEWEST or min(keep, reject) < FEWEST_OF_EACH:
+    if keep + reject < FEWEST_MARKS or min(keep, reject) < FEWEST_OF_EACH:
         raise UsageError(
             f"{keep} readable frames are marked keep and {reject} reject. To fit a rule and test "
-            f"it takes at least {FEWEST} marks, with {FEWEST_OF_EACH} of each kind. Mark more, or "
-            "go on without a calibration."
+            f"it takes at least {FEWEST_MARKS} marks, with {FEWEST_OF_EACH} of each kind. Mark "
+            "more, or go on without a calibration."
         )
 
 

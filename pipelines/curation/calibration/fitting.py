@@ -1,4 +1,4 @@
-"""Logistic regression that starts from the verdicts, and leaves them as far as the marks bear out."""
+"""Logistic regression that starts from the verdicts, and leaves them where the marks say so."""
 
 import math
 from dataclasses import replace
@@ -79,7 +79,7 @@ def main_axes(embeddings: np.ndarray) -> np.ndarray:
 
 
 def regress(features: np.ndarray, start: np.ndarray, keep: np.ndarray) -> tuple[float, np.ndarray]:
-    """The log evidence, by Laplace's method, and the likeliest weights under a unit normal prior."""
+    """The log evidence, by Laplace's method, and the likeliest weights. Their prior is N(0, 1)."""
 
     def loss(weights: np.ndarray) -> float:
         odds = start + features @ weights

@@ -27,7 +27,7 @@ class Mark:
 
 
 def read_marks(file: Location) -> list[Mark]:
-    """Columns `key` and `mark`, as the report saves, or `file` and `usable`, as `evaluate` takes."""
+    """Columns `key` and `mark`, as the report saves, or `file` and `usable`, as for `evaluate`."""
     table = tables.read_table(file, (), ("key", "mark", "file", "usable"))
     filled = {name for name in table.column_names if table[name].null_count < len(table)}
     name = "key" if "key" in filled else "file"

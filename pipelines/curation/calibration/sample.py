@@ -4,7 +4,7 @@ import hashlib
 
 from ...database import Database
 
-OFFERED = 200
+OFFERED, FEWEST_MARKS = 200, 40
 
 LOT = "md5_number_upper(key)"
 """A frame's place in a random order that is the same on every machine and as the table grows."""

@@ -1,0 +1,1 @@
+"""report.html: one offline page that says what became of the frames."""

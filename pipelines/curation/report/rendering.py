@@ -1,0 +1,87 @@
+"""From the table to the page."""
+
+import base64
+import hashlib
+import shlex
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ....models.faults import VERDICTS
+from ...database import Database
+from ...errors import UsageError
+from ...results.manifest import Manifest
+from ...results.table import Table
+from ...results.totals import COUNTED, add_up
+from ...sources.originals import NEEDED
+from ...storage import Location
+from ..calibration import Calibration
+from ..calibration.sample import FEWEST_MARKS
+from . import figures
+from .gallery import KEPT, Gallery
+from .pictures import Allowance, Darkroom
+
+SHOWN = ["dive", "error", "taken_at", "latitude", "longitude", "quality", "quality_raw"]
+SCRIPTS = ["page.js", "cut.js", "dives.js", "marking.js"]
+
+
+def load(db: Database, out: Location) -> None:
+    """Make the table `frames`. It is read once, so that all figures agree even beside a run."""
+    db.register("published", Table(out).scan([*NEEDED, *COUNTED, *SHOWN]))
+    db.execute("CREATE TABLE frames AS FROM published")
+
+
+def render(
+    db: Database, out: Location, source: Location, manifest: Manifest, allowance: Allowance
+) -> bytes:
+    gallery = Gallery.of(db, Darkroom(out, source, manifest.settings, allowance))
+    dives, dive_count = figures.dives(db)
+    try:
+        calibration, calibration_problem = Calibration.read(out), None
+    except UsageError as error:
+        calibration, calibration_problem = None, str(error)
+
+    pages = environment()
+    script = "\n".join(pages.get_template(name).render() for name in SCRIPTS)
+    page = pages.get_template("report.html").render(
+        manifest=manifest,
+        out=shlex.quote(str(out)),
+        version=version("seasift"),
+        written=datetime.now(UTC),
+        totals=add_up(db.table("frames").select(*COUNTED).to_arrow_reader()),
+        faults=figures.verdicts_by_fault(db),
+        causes=figures.causes(db),
+        dives=dives,
+        dive_count=dive_count,
+        gallery=gallery,
+        calibration=calibration,
+        calibration_problem=calibration_problem,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data={
+            "survey": hashlib.sha256(manifest.source.encode()).hexdigest()[:16],
+            "histogram": figures.histogram(db),
+            "dives": [dive.steps for dive in dives],
+            "ladder": gallery.ladder,
+            "offered": [{"key": shot.key, "picture": shot.picture} for shot in gallery.offered],
+            "pictures": gallery.pictures,
+        },
+    )
+    return page.encode()
+
+
+def environment() -> Environment:
+    pages = Environment(
+        loader=PackageLoader(__package__ or "", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
+    pages.filters["number"] = "{:,}".format
+    constants: dict[str, Any] = {"VERDICTS": VERDICTS, "KEPT": KEPT, "FEWEST_MARKS": FEWEST_MARKS}
+    pages.globals.update(constants)
+    return pages
