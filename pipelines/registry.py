@@ -161,7 +161,7 @@ class Registry:
         with self.explained():
             with unless_it_exists():
                 self.client.create_registered_model(name)
-            source = self.client.get_run(run).info.artifact_uri
+            source = str(self.client.get_run(run).info.artifact_uri)
             entry = self.client.create_model_version(name, source, run, tags)
         return self.resolve(f"{name}/{entry.version}")
 

@@ -17,6 +17,8 @@ from .enhancing import EnhancerLosses, EnhancerObjective
 from .objective import Objective
 from .scoring import ScorerLosses, ScorerObjective
 
+RECIPES = files(str(__package__)) / "recipes"
+
 OBJECTIVES: dict[Kind, tuple[Any, type]] = {
     "decomposer": (DecomposerObjective, DecomposerLosses),
     "enhancer": (EnhancerObjective, EnhancerLosses),
@@ -90,7 +92,7 @@ class Recipe:
 
 
 def packaged_recipes(kind: Kind) -> list[str]:
-    folder = files(__package__).joinpath("recipes", kind)
+    folder = RECIPES.joinpath(kind)
     return sorted(file.name.removesuffix(".toml") for file in folder.iterdir())
 
 
@@ -99,7 +101,7 @@ def read(kind: Kind, name: str) -> dict[str, Any]:
     if name.endswith(".toml"):
         file = Path(name)
     elif name in packaged_recipes(kind):
-        file = files(__package__).joinpath("recipes", kind, f"{name}.toml")
+        file = RECIPES.joinpath(kind, f"{name}.toml")
     else:
         raise ValueError(
             f"it is neither a .toml file nor one of {', '.join(packaged_recipes(kind))}"

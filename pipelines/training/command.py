@@ -90,36 +90,44 @@ def train(
         name = f"{kind}-{hashlib.sha256(repr(settings).encode()).hexdigest()[:8]}"
         folder = Folder(Location.of(options.out or f"trained/{name}"), kind)
         folder.check(settings)
-        checkpoint, run = folder.resume()
+        resumed, run = folder.resume()
         tracker = Tracker(registry, settings, plan.recipe.name, run)
         epochs = plan.recipe.schedule.epochs
         with marked_if_failed(tracker):
             folder.claim(settings, tracker.run)
-            if checkpoint:
-                say(f"Resuming {folder.location} after epoch {checkpoint.epochs} of {epochs}.")
-                folder.save(checkpoint)
-            if not checkpoint or checkpoint.epochs < epochs:
-                for checkpoint in workers.fit(replace(fitting, resumed=checkpoint), dataset, scale):  # noqa: B020
-                    folder.save(checkpoint)
-                    report(checkpoint, epochs, tracker, say)
+            if resumed:
+                say(f"Resuming {folder.location} after epoch {resumed.epochs} of {epochs}.")
+            checkpoints = workers.fit(replace(fitting, resumed=resumed), dataset, scale)
+            last = keep(checkpoints, folder, tracker, epochs, say)
 
-    assert checkpoint
-    weights = Weights.open(checkpoint.best, kind)
-    tracker.log(checkpoint.history)
-    tracker.finish(weights, sample_sheet(weights, curriculum.examples[-SAMPLES:]))
-    version = options.register and registry.register(options.register, tracker.run, weights).uri
-    return Trained(weights, str(folder.weights), checkpoint.history, tracker.run, version)
-
-
-def report(checkpoint: Checkpoint, epochs: int, tracker: Tracker, say: Say) -> None:
-    last = checkpoint.history[-1]
-    figures = listed({"loss": last.training["loss"]} | last.validation)
-    speed = last.training["images_per_second"]
-    say(f"Epoch {last.number} of {epochs}: {figures} ({speed:,.1f} images a second)")
+    weights = Weights.open(last.best, kind)
     try:
-        tracker.log(checkpoint.history)
+        tracker.log(last.history)
+        tracker.finish(weights, sample_sheet(weights, curriculum.examples[-SAMPLES:]))
+        version = options.register and registry.register(options.register, tracker.run, weights).uri
     except RunError as error:
-        say(f"Training goes on, and its curves will be sent later. {error}")
+        raise RunError(
+            f"The weights are saved as {folder.weights}. The same command will record them in "
+            f"MLflow without training again. {error}"
+        ) from error
+    return Trained(weights, str(folder.weights), last.history, tracker.run, version)
+
+
+def keep(
+    checkpoints: Iterator[Checkpoint], folder: Folder, tracker: Tracker, epochs: int, say: Say
+) -> Checkpoint:
+    """Save, announce and track each of one or more checkpoints. Returns the last."""
+    for checkpoint in checkpoints:
+        folder.save(checkpoint)
+        epoch = checkpoint.history[-1]
+        figures = listed({"loss": epoch.training["loss"]} | epoch.validation)
+        speed = epoch.training["images_per_second"]
+        say(f"Epoch {epoch.number} of {epochs}: {figures} ({speed:,.1f} images a second)")
+        try:
+            tracker.log(checkpoint.history)
+        except RunError as error:
+            say(f"Training goes on, and its curves will be sent later. {error}")
+    return checkpoint  # pyright: ignore[reportPossiblyUnboundVariable]
 
 
 @contextmanager

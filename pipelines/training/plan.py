@@ -57,12 +57,15 @@ class Plan:
     def __str__(self) -> str:
         recipe = self.recipe
         start = f"from {described(self.start)}" if self.start else "from scratch"
-        decomposer = f" Its decomposer is {described(self.decomposer)}." if self.decomposer else ""
+        decomposer = (
+            f" Its decomposer is from {described(self.decomposer)}." if self.decomposer else ""
+        )
         return f"Training the {recipe.kind} {start}, by the recipe {recipe.name}.{decomposer}"
 
     def settings(self) -> dict[str, Any]:
         """All that decides the result, beside the data. Weights go by their id, never a path."""
         recipe = self.recipe
+        decomposer = self.decomposer.weights.id if self.decomposer else "that of the start"
         sections = {
             "network": network(recipe.kind, recipe.network),
             "losses": losses(recipe),
@@ -73,7 +76,7 @@ class Plan:
             "kind": recipe.kind,
             "seed": self.seed,
             "start": self.start.weights.id if self.start else "scratch",
-            **({"decomposer": self.decomposer.weights.id} if self.decomposer else {}),
+            **({"decomposer": decomposer} if recipe.kind == "scorer" else {}),
             **{
                 f"{part}.{name}": v
                 for part, values in sections.items()
@@ -135,5 +138,5 @@ def losses(recipe: Recipe) -> dict[str, Any]:
 
 
 def described(fetched: FetchedWeights) -> str:
-    origin = "the packaged one" if fetched.origin == "packaged" else fetched.origin
+    origin = "the packaged weights" if fetched.origin == "packaged" else fetched.origin
     return f"{origin} ({fetched.weights.id})"

@@ -17,6 +17,7 @@ import ray
 import ray.data
 import ray.train
 import torch
+from ray.exceptions import RayError
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
@@ -38,9 +39,12 @@ def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
     """The examples, decoded on all cores into Ray's object store, and their fingerprint."""
     examples = curriculum.examples
     rows = ray.data.range(len(examples), override_num_blocks=-(-len(examples) // BLOCK_ROWS))
-    dataset = rows.map_batches(
-        lambda block: load(block["id"], examples, size), batch_size=None
-    ).materialize()
+    rows.context.raise_original_map_exception = True
+    try:
+        decoded = rows.map_batches(lambda block: load(block["id"], examples, size), batch_size=None)
+        dataset = decoded.materialize()
+    except RayError as error:
+        raise RunError(f"Cannot load the examples: {getattr(error, 'cause', error)}") from error
     findings: Any = dataset.select_columns(["digest", "problem"]).iter_batches(batch_size=None)
     return dataset, checked_fingerprint(findings)
 
@@ -74,6 +78,9 @@ def fit(
     fitting: Fitting, dataset: ray.data.Dataset, scale: ray.train.ScalingConfig
 ) -> Iterator[Checkpoint]:
     """Train to the end. Lost workers are replaced for as long as each attempt gets further."""
+    if fitting.resumed and fitting.resumed.epochs == fitting.plan.recipe.schedule.epochs:
+        yield fitting.resumed
+        return
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
     while True:
         before = fitting.resumed
@@ -99,11 +106,10 @@ def attempt(
     This way only the driver writes, so a worker that outlives it can spoil nothing.
     """
     checkpoints = Queue(maxsize=1, actor_options={"num_cpus": 0})
-    threads = max(int((scale.resources_per_worker or {})["CPU"]), 1)
     with tempfile.TemporaryDirectory(prefix="seasift", ignore_cleanup_errors=True) as folder:
         meeting = Path(folder, "rendezvous").as_uri()
         trainer = (PrivateTrainer if one_machine() else TorchTrainer)(
-            partial(work, ray.put(fitting), checkpoints, threads),
+            partial(work, ray.put(fitting), checkpoints),
             torch_config=FileRendezvous(init_method=meeting) if one_machine() else TorchConfig(),
             scaling_config=scale,
             run_config=ray.train.RunConfig(name="seasift", storage_path=folder),
@@ -135,8 +141,8 @@ def in_background(task: Callable[[], object]) -> Future[object]:
     return outcome
 
 
-def work(shared: ray.ObjectRef, checkpoints: Queue, threads: int) -> None:
-    torch.set_num_threads(threads)
+def work(shared: ray.ObjectRef, checkpoints: Queue) -> None:
+    torch.set_num_threads(max(int(ray.get_runtime_context().get_assigned_resources()["CPU"]), 1))
     fitting: Fitting = ray.get(shared)
     context = ray.train.get_context()
     shard: Any = ray.train.get_dataset_shard("examples")
