@@ -226,4 +226,7 @@ def stopping_on_storage_errors(doing: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise RunError(f"Cannot {doing}: {error.strerror or error}.") from error
+        way_out = (
+            " Check credentials and permissions." if isinstance(error, PermissionError) else ""
+        )
+        raise RunError(f"Cannot {doing}: {error.strerror or error}.{way_out}") from error

@@ -201,4 +201,5 @@ class Driver:
             else:
                 return
         if refusal:
-            raise RunError(f"Cannot read the files in {self.source.location}: {refusal}.")
+            with stopping_on_storage_errors(f"read the files in {self.source.location}"):
+                raise refusal

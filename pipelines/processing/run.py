@@ -26,11 +26,14 @@ def run(
     a kill, calling again goes on from the last frames committed.
     """
     source, out = Location.of(source), Location.of(out)
-    with stopping_on_storage_errors(f"read {source}"):
-        source.require()
+    settings = settings or Settings()
+    models = [m for m in (settings.enhancer, settings.scorer) if not str(m).startswith("models:/")]
+    for needed in map(Location.of, filter(None, [source, settings.mask, *models])):
+        with stopping_on_storage_errors(f"read {needed}"):
+            needed.require()
     from .driver import Driver
 
     with stopping_on_storage_errors(f"write to {out}"):
         out.exists()
         patient = replace(source, patience=PATIENCE), replace(out, patience=PATIENCE)
-        return Driver(*patient, settings or Settings(), on_progress).run()
+        return Driver(*patient, settings, on_progress).run()

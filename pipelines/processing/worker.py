@@ -1,5 +1,6 @@
 """The worker: a unit in, images written and rows committed. For either device, without Ray."""
 
+import itertools
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -109,9 +110,10 @@ class Worker:
         reading, kind = replace(self.job.reading, skipped=Counter()), kind_of(piece.entry.file)
         frames = read(self.job.source, piece, reading)
         streamed = kind in ("tar", "packed tar") and piece.member is None
-        while True:
+        for position in itertools.count():
             # A video is decoded as it is read, before the frame has a key.
-            if notebook and kind == "video" and (error := notebook.take_up(piece.entry.file)):
+            step = f"{piece.entry.file} from {piece.slots[0]}, step {position}"
+            if notebook and kind == "video" and (error := notebook.take_up(step)):
                 yield Frame(piece.entry.file, piece.entry, ready(error))
                 return
             # Passing over the rest of a large archive may rightly take hours.
