@@ -6,7 +6,7 @@ import typer
 from rich.console import Console
 
 from ..pipelines.errors import SeasiftError
-from . import calibrate, compare, demo, evaluate, models, report, run, status, train
+from . import calibrate, compare, demo, evaluate, models, report, run, select, status, train
 
 app = typer.Typer(
     help="Enhance, score and sift the frames of underwater surveys.",
@@ -17,6 +17,7 @@ app = typer.Typer(
 for command in (
     run.run,
     status.status,
+    select.select,
     report.report,
     calibrate.calibrate,
     demo.demo,

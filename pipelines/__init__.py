@@ -8,7 +8,11 @@ from .errors import RunError, SeasiftError, UsageError
 if TYPE_CHECKING:
     from .curation.calibration.command import calibrate as calibrate
     from .curation.calibration.command import forget_calibration as forget_calibration
+    from .curation.exports.options import Export as Export
+    from .curation.navigation.options import Navigation as Navigation
     from .curation.report.command import report as report
+    from .curation.selection.command import select as select
+    from .curation.selection.rules import Rules as Rules
     from .demonstration import demo as demo
     from .evaluation.comparison import compare as compare
     from .evaluation.enhancer import evaluate_enhancer as evaluate_enhancer
@@ -23,8 +27,11 @@ if TYPE_CHECKING:
     from .training.options import TrainingOptions as TrainingOptions
 
 _MODULES = {
+    "Export": ".curation.exports.options",
     "Location": ".storage",
+    "Navigation": ".curation.navigation.options",
     "Registry": ".registry",
+    "Rules": ".curation.selection.rules",
     "Settings": ".settings",
     "TrainingOptions": ".training.options",
     "calibrate": ".curation.calibration.command",
@@ -36,6 +43,7 @@ _MODULES = {
     "evaluate_verdicts": ".evaluation.verdicts",
     "report": ".curation.report.command",
     "run": ".processing.run",
+    "select": ".curation.selection.command",
     "status": ".results.standing",
     "train": ".training.command",
 }

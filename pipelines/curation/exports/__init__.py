@@ -1,0 +1,1 @@
+"""Handing a selection on, in the formats that annotation tools import."""
