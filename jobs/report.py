@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .. import pipelines
+from ..pipelines.results.layout import REPORT
 from . import options
 from .screen import say
 
@@ -31,5 +32,6 @@ def report(
     if source_endpoint or source_profile or anonymous:
         address = Manifest.of(results).source
         source = options.located(address, source_endpoint, source_profile, anonymous)
-    page = pipelines.report(results, to, source=source, all_pictures=all_pictures)
-    say(f"Report: {page}")
+    for note in pipelines.report(results, to, source=source, all_pictures=all_pictures):
+        say(note)
+    say(f"Report: {to or results / REPORT}")

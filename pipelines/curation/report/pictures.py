@@ -1,7 +1,6 @@
 """The page's pictures: fetched once each, small, and within a budget of time and bytes."""
 
 import base64
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -20,11 +19,13 @@ from ...results.schema import Row
 from ...sources.names import kind_of
 from ...sources.originals import read_originals
 from ...sources.source import Source
-from ...storage import Location
+from ...storage import Address, Location
 
 MOST_BYTES = 9_000_000
 """Of all pictures together. In the page they take a third more."""
 JPEG_QUALITY = 62
+THREADS = 4
+"""Few, since each may hold a whole frame."""
 SKIPPED = "it would take long to fetch; `seasift report --all-pictures` waits for it"
 
 
@@ -48,7 +49,7 @@ class Allowance:
 @dataclass(frozen=True)
 class Darkroom:
     out: Location
-    source: Location
+    source: Address
     method: Method
     allowance: Allowance
 
@@ -67,9 +68,7 @@ class Darkroom:
                 )
 
         outcomes: dict[View, Outcome] = dict.fromkeys(sides, SKIPPED)
-        # Each thread holds a whole frame.
-        threads = min(os.cpu_count() or 1, 4) if self.out.is_local and self.source.is_local else 8
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(THREADS) as pool:
             for done in pool.map(list, map(batch, self.batches(list(sides), rows))):
                 outcomes.update(done)
         return within_budget(outcomes)
@@ -97,7 +96,8 @@ class Darkroom:
 
     def originals(self, rows: list[Row]) -> Iterator[tuple[str, Outcome]]:
         try:
-            for original in read_originals(Source.open(self.source), self.method, rows):
+            source = Source.open(Location.of(self.source))
+            for original in read_originals(source, self.method, rows):
                 yield original.row["key"], original.problem or original.content
         except (OSError, SeasiftError):
             yield from ((row["key"], "the source could not be reached") for row in rows)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import shlex
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -13,30 +14,24 @@ from ....models.faults import VERDICTS
 from ...database import Database
 from ...errors import UsageError
 from ...results.manifest import Manifest
-from ...results.table import Table
 from ...results.totals import COUNTED, add_up
 from ...sources.originals import NEEDED
-from ...storage import Location
 from ..calibration import Calibration
 from ..calibration.sample import FEWEST_MARKS
 from . import figures
 from .gallery import KEPT, Gallery
-from .pictures import Allowance, Darkroom
+from .pictures import Darkroom
 
 SHOWN = ["dive", "error", "taken_at", "latitude", "longitude", "quality", "quality_raw"]
+COLUMNS = [*NEEDED, *COUNTED, *SHOWN]
 SCRIPTS = ["page.js", "cut.js", "dives.js", "marking.js"]
 
 
-def load(db: Database, out: Location) -> None:
-    """Make the table `frames`. It is read once, so that all figures agree even beside a run."""
-    db.register("published", Table(out).scan([*NEEDED, *COUNTED, *SHOWN]))
-    db.execute("CREATE TABLE frames AS FROM published")
-
-
 def render(
-    db: Database, out: Location, source: Location, manifest: Manifest, allowance: Allowance
+    db: Database, manifest: Manifest, darkroom: Darkroom, notes: Sequence[str] = ()
 ) -> bytes:
-    gallery = Gallery.of(db, Darkroom(out, source, manifest.settings, allowance))
+    """`db` holds the table `frames`, with `COLUMNS`. `notes` say where its positions are from."""
+    out, gallery = darkroom.out, Gallery.of(db, darkroom)
     dives, dive_count = figures.dives(db)
     try:
         calibration, calibration_problem = Calibration.read(out), None
@@ -55,6 +50,7 @@ def render(
         causes=figures.causes(db),
         dives=dives,
         dive_count=dive_count,
+        navigation_notes=notes,
         gallery=gallery,
         calibration=calibration,
         calibration_problem=calibration_problem,
