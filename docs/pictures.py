@@ -43,9 +43,9 @@ def screenshot(report: Path) -> Image.Image:
         page = browser.new_page(viewport={"width": width, "height": height})
         page.goto(report.as_uri())
         sheet.paste(Image.open(io.BytesIO(page.screenshot())))
-        # The command holds the path of a temporary folder.
-        page.add_style_tag(content="nav, pre { display: none } :root { scroll-padding-top: 1rem }")
-        page.locator("#quality").evaluate("section => section.scrollIntoView()")
+        # These make room for a dive. The command would also show a temporary path.
+        page.add_style_tag(content="nav, pre, .notice { display: none }")
+        page.locator("#quality").evaluate("section => scrollTo(0, section.offsetTop - 24)")
         sheet.paste(Image.open(io.BytesIO(page.screenshot())), (width, 0))
     return sheet.resize((width * 3 // 2, height * 3 // 4), Image.Resampling.LANCZOS)
 

@@ -4,7 +4,10 @@ const commonest = (step) => VERDICTS[step.counts.lastIndexOf(Math.max(...step.co
 function longPauses(steps) {
   const pauses = steps.map(({ pause }, index) => ({ pause, index })).sort((a, b) => b.pause - a.pause);
   const usual = pauses[pauses.length >> 1].pause;
-  return pauses.slice(0, 3).filter(({ pause }) => pause >= Math.max(60, 10 * usual));
+  const long = pauses.filter(({ pause }) => pause >= Math.max(60, 10 * usual));
+  const crowded = ({ index }, rank) =>
+    long.slice(0, rank).some((longer) => Math.abs(longer.index - index) < steps.length / 8);
+  return long.filter((...gap) => !crowded(...gap));
 }
 
 function drawProfile(svg, steps) {

@@ -139,6 +139,16 @@ def test_report_on_s3_has_its_pictures(s3):
     assert "missing from this page" not in page_of(f"{s3}/out")
 
 
+def test_command_takes_logs_a_moved_source_and_another_place_to_write(tmp_path):
+    results_of(fill(tmp_path / "survey", FRAMES), tmp_path / "out")
+    (tmp_path / "survey").rename(tmp_path / "moved")
+    (tmp_path / "log.csv").write_text("filename,up,longitude\na/1.jpg,-44.5,147.25\n")
+    options = "--navigation log.csv --column latitude=up --source moved --to sent/report.html"
+    assert "1 of 3 readable" in seasift("report", "out", *options.split(), cwd=tmp_path).stdout
+    assert data_of(tmp_path / "sent")["dives"][0][0]["fix"] == [-44.5, 147.25]
+    assert "missing from this page" not in page_of(tmp_path / "sent")
+
+
 def test_wrong_calls_write_nothing(tmp_path):
     with pytest.raises(UsageError, match="holds no results"):
         report(tmp_path)

@@ -205,6 +205,13 @@ def test_pointing_at_a_dive_names_the_frame(survey, visit):
     assert named == "dive-0001/frame_0000035.jpg: quality 0.55, reject"
 
 
+def test_long_wait_between_two_frames_is_drawn_as_a_gap(make, visit):
+    seconds = 5 * np.arange(COUNT) + 595 * (np.arange(COUNT) >= 10)
+    times = np.datetime64("2025-03-01", "us") + seconds * np.timedelta64(1, "s")
+    labels = visit(make(taken_at=times)[0]).locator(".profile text", has_text="gap")
+    assert labels.all_text_contents() == ["10 min gap"]
+
+
 def test_logs_give_a_track_that_stays_whole_across_the_date_line(make, visit, tmp_path):
     out, keys = make(latitude=[None] * COUNT, longitude=[None] * COUNT)
     assert visit(out).locator(".track").count() == 0
