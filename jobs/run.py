@@ -8,11 +8,14 @@ from typer import Argument, Option
 
 from .. import pipelines
 from ..pipelines.errors import UsageError
+from ..pipelines.processing.summary import ErrorRateError, Summary
 from ..pipelines.settings import Device, ImageFormat, Settings, Write
 from . import options
+from .job_file import JobFile
 from .screen import show_summary, watching_run
 
 READING, JUDGING, WORKERS = "Reading", "Models and verdicts", "Workers"
+SCHEDULED = "Scheduled jobs"
 
 
 def option(panel: str | None, help: str, *names: str, metavar: str | None = None) -> Any:
@@ -24,13 +27,16 @@ def run(
         str, Argument(help="A folder, archive, video or file list: a path or an s3:// URL.")
     ],
     out: Annotated[str, option(None, "The folder for the results.", metavar="OUT")],
+    job: JobFile = None,
     enhance: Annotated[bool, option(None, "Without it, only check and score.")] = True,
     write: Annotated[Write, option(None, "Which enhanced images: kept is not rejected.")] = "all",
     image_format: Annotated[ImageFormat, option(None, "Of the enhanced images.")] = "jpeg",
     sample: Annotated[
         int | None, option(None, "Process a spread of N frames; estimate the whole.", metavar="N")
     ] = None,
-    as_json: Annotated[bool, option(None, "Print the summary as JSON.", "--json")] = False,
+    as_json: Annotated[
+        bool, option(None, "Print the summary as JSON.", "--json/--no-json")
+    ] = False,
     include: Annotated[
         list[str] | None, option(READING, "Only keys that match. Repeatable.", metavar="PATTERN")
     ] = None,
@@ -46,11 +52,9 @@ def run(
     dive_pattern: Annotated[
         str | None, option(READING, "Captures a frame's dive from its key.", metavar="REGEX")
     ] = None,
-    moved: Annotated[
-        bool, option(READING, "SOURCE is the same archive in a new place.", "--moved")
-    ] = False,
+    moved: Annotated[bool, option(READING, "SOURCE is the same archive in a new place.")] = False,
     retry_errors: Annotated[
-        bool, option(READING, "Try every error row again, not just passing ones.", "--retry-errors")
+        bool, option(READING, "Try every error row again, not just passing ones.")
     ] = False,
     enhancer: Annotated[
         str | None, option(JUDGING, "A weights file, or models:/NAME@ALIAS.", metavar="MODEL")
@@ -71,6 +75,15 @@ def run(
     frame_timeout: Annotated[
         float, option(WORKERS, "After which a frame is taken to hang.", metavar="SECONDS")
     ] = Settings.frame_timeout,
+    wait: Annotated[
+        float, option(WORKERS, "For a cluster to provide a node.", metavar="SECONDS")
+    ] = Settings.wait,
+    max_error_rate: Annotated[
+        float | None, option(SCHEDULED, "Fail if more frames are unreadable.", metavar="SHARE")
+    ] = None,
+    experiment: Annotated[
+        str | None, option(SCHEDULED, "Log the totals to MLflow, under this.", metavar="NAME")
+    ] = None,
     source_endpoint: options.SourceEndpoint = None,
     source_profile: options.SourceProfile = None,
     anonymous: options.Anonymous = False,
@@ -98,15 +111,24 @@ def run(
         workers=workers,
         address=address,
         frame_timeout=frame_timeout,
+        wait=wait,
+        max_error_rate=max_error_rate,
+        experiment=experiment,
     )
     frames = options.located(source, source_endpoint, source_profile, anonymous)
     results = options.located(out, out_endpoint, out_profile)
-    with watching_run() as on_progress:
-        summary = pipelines.run(frames, results, settings, on_progress)
-    if as_json:
-        print(json.dumps(asdict(summary), indent=2))
-    else:
-        show_summary(summary)
+    show = show_json if as_json else show_summary
+    try:
+        with watching_run() as on_progress:
+            summary = pipelines.run(frames, results, settings, on_progress)
+    except ErrorRateError as error:
+        show(error.summary)
+        raise
+    show(summary)
+
+
+def show_json(summary: Summary) -> None:
+    print(json.dumps(asdict(summary), indent=2))
 
 
 def named_number(text: str) -> tuple[str, float]:

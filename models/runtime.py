@@ -52,6 +52,9 @@ class Runtime:
                 layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
 
     def __call__(self, frames: Sequence[Pixels]) -> Any:
-        copies = np.stack([working_copy(frame, self.size) for frame in frames])
+        # A GPU copies from pinned memory directly, and while this thread queues the kernels.
+        shape, pinned = (len(frames), *self.size[::-1], 3), self.device.type == "cuda"
+        copies = torch.empty(shape, dtype=torch.uint8, pin_memory=pinned)
+        np.stack([working_copy(frame, self.size) for frame in frames], out=copies.numpy())
         with torch.inference_mode(), reduced_precision(self.device, not self.float32):
-            return self.network(to_frames(copies, self.device))
+            return self.network(to_frames(copies.to(self.device, non_blocking=True), self.device))

@@ -45,6 +45,13 @@ class Settings:
     address: str | None = None
     frame_timeout: float = 300
     """Seconds after which a worker is taken to hang on its frame."""
+    wait: float = 120
+    """Seconds for which a cluster may be without a node for the workers."""
+
+    max_error_rate: float | None = None
+    """The share of unreadable frames above which a finished run fails."""
+    experiment: str | None = None
+    """In MLflow, for the run's totals."""
 
     def __post_init__(self) -> None:
         for name, choices in {
@@ -59,6 +66,7 @@ class Settings:
             "sample": 1,
             "workers": 1,
             "frame_timeout": 1,
+            "wait": 0,
         }.items():
             if (value := getattr(self, name)) is not None and not least <= value < 1e9:
                 self.refuse(name, f"{least} or more")
@@ -67,6 +75,10 @@ class Settings:
                 self.refuse(name, "a list of patterns")
         if self.bit_depth is not None and not 8 <= self.bit_depth <= 16:
             self.refuse("bit_depth", "from 8 to 16")
+        if self.max_error_rate is not None and not 0 <= self.max_error_rate < 1:
+            self.refuse("max_error_rate", "from 0 to below 1")
+        if self.experiment == "":
+            self.refuse("experiment", "a name")
         if not self.enhance and self.enhancer is not None:
             self.refuse("enhancer", "left out with --no-enhance")
         try:

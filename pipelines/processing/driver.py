@@ -49,7 +49,7 @@ class Driver:
         self.source, self.out = Source.open(source), out
         self.settings, self.on_progress = settings, on_progress
         self.admission = admit(source, out, settings)
-        self.progress, self.estimate = Progress(), None
+        self.progress, self.errors, self.estimate = Progress(), 0, None
 
     def run(self) -> Summary:
         with database() as db:
@@ -67,6 +67,7 @@ class Driver:
         return Summary(
             str(self.out),
             self.progress.frames,
+            self.errors,
             seconds,
             self.progress.rate,
             manifest.totals,
@@ -180,6 +181,7 @@ class Driver:
             if now > due:
                 self.publish(job, ledger)
                 due = now + max(PUBLISH_SECONDS, (time.monotonic() - now) / PUBLISH_SHARE)
+        self.errors = ledger.total.errors
         if ledger.open:
             raise RunError("Ray lost some of the work. Run again to finish it.")
         if self.settings.sample:

@@ -32,8 +32,16 @@ def run(
         with stopping_on_storage_errors(f"read {needed}"):
             needed.require()
     from .driver import Driver
+    from .outcome import Experiment, judge
 
+    experiment = Experiment(settings.experiment) if settings.experiment else None
     with stopping_on_storage_errors(f"write to {out}"):
         out.exists()
         patient = replace(source, patience=PATIENCE), replace(out, patience=PATIENCE)
-        return Driver(*patient, settings, on_progress).run()
+        summary = Driver(*patient, settings, on_progress).run()
+    failure = judge(summary, settings.max_error_rate)
+    if experiment:
+        experiment.record(str(source), summary, failed=bool(failure))
+    if failure:
+        raise failure
+    return summary

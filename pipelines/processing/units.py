@@ -31,6 +31,7 @@ class Report:
 
     unit: int
     frames: int = 0
+    errors: int = 0
     weight: int = 0
     written: int = 0
     """Bytes of enhanced images."""
@@ -101,7 +102,7 @@ class Ledger:
         elif not any(piece.limit for piece in unit.pieces):
             report.weight = unit.weight
             self.close(unit, report)
-        for name in ("frames", "weight", "written", "seconds"):
+        for name in ("frames", "errors", "weight", "written", "seconds"):
             gained = getattr(report, name) - getattr(before, name)
             setattr(self.total, name, getattr(self.total, name) + gained)
 

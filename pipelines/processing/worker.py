@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -93,7 +93,7 @@ class Worker:
 
         def inferred(pages: Iterator[Page]) -> Iterator[Page]:
             for batch in grouped(pages, pace.frames, lambda page: page.area, pace.pixels):
-                analysis.infer(batch)
+                self.infer(batch)
                 yield from batch
 
         frames = (frame for piece in unit.pieces for frame in self.frames(piece, report, notebook))
@@ -105,6 +105,21 @@ class Worker:
         for page in prefetched(self.store, pages, self.storage, transfers):
             self.deadline.restart()
             yield page
+
+    def infer(self, batch: Sequence[Page]) -> None:
+        """A card that runs out of memory gets half as many frames at once from then on."""
+        while batch:
+            part = batch[: self.pace.frames]
+            try:
+                self.analysis.infer(part)
+            except torch.OutOfMemoryError as error:
+                if len(part) == 1:
+                    raise RunError(
+                        "The GPU is out of memory even for one frame. Use fewer --workers."
+                    ) from error
+                self.pace = replace(self.pace, frames=len(part) // 2)
+            else:
+                batch = batch[len(part) :]
 
     def frames(self, piece: Piece, report: Report, notebook: Notebook | None) -> Iterator[Frame]:
         reading, kind = replace(self.job.reading, skipped=Counter()), kind_of(piece.entry.file)
@@ -144,6 +159,7 @@ class Worker:
 
 def count(page: Page, report: Report) -> None:
     report.frames += 1
+    report.errors += page.row["status"] == "error"
     report.weight += page.frame.weight * page.last
     report.written += len(page.image or b"")
     if page.row["retry"] and page.row["key"] == page.row["file"]:

@@ -1,0 +1,72 @@
+# Train on GPUs: one node for each of the job file's workers.
+# Needs KubeRay 1.6 or later, and what docs/clusters.md sets up.
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: seasift-train
+spec:
+  entrypoint: seasift train --job /etc/seasift/train.toml --device cuda
+  # Each retry gets a new cluster, and resumes.
+  backoffLimit: 2
+  activeDeadlineSeconds: 79200
+  shutdownAfterJobFinishes: true
+  rayClusterSpec:
+    rayVersion: "2.61.0"
+    authOptions:
+      mode: token
+    enableInTreeAutoscaling: true
+    headGroupSpec:
+      # The head holds the driver, and takes no other work.
+      rayStartParams:
+        num-cpus: "0"
+      template:
+        spec:
+          securityContext: &unprivileged
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          containers:
+            - name: ray
+              image: &image registry.example.org/seasift:0.1.0-cuda
+              envFrom: &secrets
+                - secretRef:
+                    name: seasift
+              securityContext: &confined
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop: [ALL]
+              resources:
+                limits:
+                  cpu: "4"
+                  memory: 16Gi
+              volumeMounts:
+                - name: jobs
+                  mountPath: /etc/seasift
+                  readOnly: true
+          volumes:
+            - name: jobs
+              configMap:
+                name: seasift-jobs
+    workerGroupSpecs:
+      - groupName: gpu
+        replicas: 2
+        minReplicas: 2
+        maxReplicas: 4
+        rayStartParams: {}
+        template:
+          spec:
+            securityContext: *unprivileged
+            tolerations:
+              - key: nvidia.com/gpu
+                operator: Exists
+                effect: NoSchedule
+            containers:
+              - name: ray
+                image: *image
+                envFrom: *secrets
+                securityContext: *confined
+                resources:
+                  limits:
+                    cpu: "8"
+                    memory: 32Gi
+                    nvidia.com/gpu: "1"
