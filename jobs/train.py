@@ -1,14 +1,16 @@
 """`seasift train`"""
 
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from .job_file import JobFile
+
 MODEL = "A path, URL or models:/NAME@ALIAS."
 
-
-def option(panel: str, help: str, **rest: Any) -> Any:
-    return Option(help=help, rich_help_panel=panel, **rest)
+How = partial(Option, rich_help_panel="How")
+Where = partial(Option, rich_help_panel="Where")
 
 
 def train(
@@ -21,6 +23,7 @@ def train(
             help="A folder with input/ and reference/. For the scorer, a table of `file` and `mos`."
         ),
     ],
+    job: JobFile = None,
     out: Annotated[
         str | None,
         Option(
@@ -31,38 +34,33 @@ def train(
     register: Annotated[
         str | None, Option(help="Register the weights in MLflow by this name.", metavar="NAME")
     ] = None,
-    recipe: Annotated[str, option("How", "A packaged recipe's name, or a .toml file.")] = "default",
+    recipe: Annotated[str, How(help="A packaged recipe's name, or a .toml file.")] = "default",
     epochs: Annotated[
-        int | None, option("How", "Passes over the data.", show_default="the recipe's")
+        int | None, How(help="Passes over the data.", show_default="the recipe's")
     ] = None,
-    seed: Annotated[int, option("How", "Decides the start, the order and the variations.")] = 0,
+    seed: Annotated[int, How(help="Decides the start, the order and the variations.")] = 0,
     validation_share: Annotated[
         float | None,
-        option(
-            "How", "The share of scenes to hold out.", show_default="0.2, or 200 scenes at most"
-        ),
+        How(help="The share of scenes to hold out.", show_default="0.2, or 200 scenes at most"),
     ] = None,
     start_from: Annotated[
         str | None,
-        option("How", f"The weights to fine-tune. {MODEL}", show_default="the packaged ones"),
+        How(help=f"The weights to fine-tune. {MODEL}", show_default="the packaged ones"),
     ] = None,
-    from_scratch: Annotated[
-        bool,
-        Option("--from-scratch", help="Start from random weights.", rich_help_panel="How"),
-    ] = False,
+    from_scratch: Annotated[bool, How("--from-scratch", help="Start from random weights.")] = False,
     decomposer: Annotated[
-        str | None, option("How", f"The Decom-Net to freeze inside the scorer. {MODEL}")
+        str | None, How(help=f"The Decom-Net to freeze inside the scorer. {MODEL}")
     ] = None,
     backbone: Annotated[
         str | None,
-        option("How", "The perceptual loss's VGG on the hub.", show_default="the recipe's"),
+        How(help="The perceptual loss's VGG on the hub.", show_default="the recipe's"),
     ] = None,
-    workers: Annotated[int, option("Where", "Processes or GPUs that share each batch.")] = 1,
+    workers: Annotated[int, Where(help="Processes or GPUs that share each batch.")] = 1,
     device: Annotated[
-        Literal["auto", "cpu", "cuda"], option("Where", "`auto` takes GPUs if there are any.")
+        Literal["auto", "cpu", "cuda"], Where(help="`auto` takes GPUs if there are any.")
     ] = "auto",
     address: Annotated[
-        str | None, option("Where", "A Ray cluster to join.", show_default="a private one")
+        str | None, Where(help="A Ray cluster to join.", show_default="a private one")
     ] = None,
 ) -> None:
     """Fine-tune a network on your own data, or train one from scratch."""

@@ -67,6 +67,10 @@ class Trainer:
         return {name: mean.item() for name, mean in means.items()}
 
     def train_step(self, batch: Batch) -> dict[str, Tensor]:
+        if self.step >= self.schedule.settle_norm * self.steps:
+            for layer in self.objective.network.modules():
+                if isinstance(layer, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
+                    layer.eval()
         figures: dict[str, Tensor] = {}
         losses = self.objective.losses(batch)
         for _ in self.optimisers:
@@ -105,7 +109,7 @@ class Trainer:
             [*network.parameters(), *filter(torch.is_floating_point, network.buffers())]
             for network in (self.averaged, self.objective.network)
         )
-        torch._foreach_lerp_(mean, now, 1 / window)
+        torch._foreach_lerp_(mean, now, 1 / window)  # pyright: ignore[reportPrivateImportUsage]
 
     def on_device(self, batch: Batch) -> Batch:
         return {name: torch.asarray(value, device=self.device) for name, value in batch.items()}

@@ -34,6 +34,13 @@ from .private import FileRendezvous, PrivateTrainer
 BLOCK_ROWS = 64
 MOST_THREADS = 8
 
+# glibc would hand each step's activations back to the kernel, and fault them in again.
+KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TOP_PAD_": str(64 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+}
+
 
 def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
     """The examples, decoded on all cores into Ray's object store, and their fingerprint."""
@@ -112,7 +119,9 @@ def attempt(
             partial(work, ray.put(fitting), checkpoints),
             torch_config=FileRendezvous(init_method=meeting) if one_machine() else TorchConfig(),
             scaling_config=scale,
-            run_config=ray.train.RunConfig(name="seasift", storage_path=folder),
+            run_config=ray.train.RunConfig(
+                name="seasift", storage_path=folder, worker_runtime_env={"env_vars": KEEP_MEMORY}
+            ),
             datasets={"examples": dataset},
             dataset_config=ray.train.DataConfig(datasets_to_split=[]),
         )

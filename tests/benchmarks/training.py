@@ -4,6 +4,7 @@
 
 Both train the `default` enhancer from scratch on the same examples. The bare loop has them in
 memory, and neither validates nor saves. It runs before and after the command, to show any drift.
+Ray's workers yield to other processes, so the machine must be otherwise idle.
 """
 
 import os
