@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import signal
+import socket
 import sys
 import tempfile
 import threading
@@ -14,7 +15,7 @@ from unittest import mock
 
 import psutil
 
-from .errors import RunError
+from .errors import RunError, UsageError
 
 # Ray reads these on import, and its processes inherit them.
 QUIET = {
@@ -39,15 +40,31 @@ def cluster(address: str | None = None, cpus: int | None = None) -> Iterator[Non
 
     Import Ray only inside this block. `cpus` is for a private cluster; the default is all.
     """
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        yield
-        return
-    address = address or os.environ.get("RAY_ADDRESS")
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.dict(os.environ, QUIET | ({} if address else PRIVATE)))
+        if not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
+            stack.enter_context(started(address or os.environ.get("RAY_ADDRESS") or "local", cpus))
+        if not is_private():
+            from .credentials import lending_credentials
+
+            stack.enter_context(lending_credentials())
+        yield
+
+
+def is_private() -> bool:
+    """Whether this process started the cluster, whose workers then share its disk and settings."""
+    from ray._private import worker
+
+    return worker.global_worker.node.is_head()  # pyright: ignore
+
+
+@contextmanager
+def started(address: str, cpus: int | None) -> Iterator[None]:
+    private = address == "local"
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, QUIET | (PRIVATE if private else {})))
         on_terminate = signal.getsignal(signal.SIGTERM)
         with stderr_closed():
-            stack.enter_context(joined(address) if address else embedded(cpus))
+            stack.enter_context(embedded(cpus) if private else joined(address))
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)  # Ray has put in its own
         silence_ray_data()
@@ -56,11 +73,19 @@ def cluster(address: str | None = None, cpus: int | None = None) -> Iterator[Non
 
 @contextmanager
 def joined(address: str) -> Iterator[None]:
-    import ray
-
+    host, _, port = address.rpartition(":")
+    if address != "auto" and ("://" in host or not port.isdecimal()):
+        raise UsageError(
+            f"The Ray address is {address}, but must be `auto` or the head's HOST:PORT, on one of "
+            "the cluster's nodes. From elsewhere, use `ray job submit -- seasift ...`."
+        )
     try:
+        if host:  # Ray would try a wrong address for minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        import ray
+
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except Exception as error:  # a refused token, another Ray version and more share no base
         raise RunError(f"Cannot join the Ray cluster at {address}: {error}") from error
     try:
         yield

@@ -4,95 +4,119 @@ import math
 import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, cast
+from typing import Any
 
-import pyarrow as pa
 import ray
 from ray.exceptions import RayError
 
+from ..cluster import is_private
 from ..errors import RunError, UsageError
+from ..nodes import await_nodes, check_nodes, fitness, nodes_with
 from ..settings import Settings
+from .actor import IN_FLIGHT, Actor, Briefing, local_paths
 from .job import Job
 from .units import Report, Unit
+from .watchdog import watched
+from .window import Window
 
-IN_FLIGHT = 2
-"""Units that an actor holds, so that it never waits for the next."""
-WAVE = 2048
-"""Units in one dataset, which bounds the driver's memory. Each wave starts its actors anew."""
 CORES_FOR_GPU_ACTOR = 4
-"""Beyond about this many threads, one Python process cannot keep them all busy."""
+"""Much beyond this many threads, one Python process cannot keep them all busy."""
+MOST_ACTORS_ON_GPU = 8
+"""Each takes some of the card's memory for a CUDA context of its own."""
 
 
 @dataclass(frozen=True)
 class Pool:
     workers: int
+    """At the start."""
     device: str = "cpu"
     cpus: float = 1
     gpus: float = 0
     """The share of a card that each actor takes."""
+    follows_nodes: bool = False
+    most: int | None = None
+    wait: float = Settings.wait
 
     @staticmethod
     def fitting(settings: Settings) -> "Pool":
         """One actor for each core, or on GPUs one for each few cores."""
-        resources = ray.cluster_resources()
-        cpus, gpus = max(int(resources.get("CPU", 0)), 1), int(resources.get("GPU", 0))
-        if settings.device == "cuda" and not gpus:
+        private, asked = is_private(), settings.workers
+        if not private:
+            await_nodes("GPU" if settings.device == "cuda" else "CPU", 1, settings.wait)
+        nodes = [] if settings.device == "cpu" else list(nodes_with({"GPU": 1}).values())
+        if nodes:
+            cards = int(sum(node["GPU"] for node in nodes))
+            cores = min(node.get("CPU", 0) / node["GPU"] for node in nodes)
+            on_card = min(max(int(cores // CORES_FOR_GPU_ACTOR), 1), MOST_ACTORS_ON_GPU)
+            if asked:
+                # A cluster may yet grow, so there `asked` is a ceiling and does not crowd a card.
+                spread = math.ceil(asked / cards)
+                on_card = spread if private else min(spread, on_card)
+            room, device = cards * on_card, settings.device
+            cpus, gpus = share(cores, on_card), share(1, on_card)
+        elif settings.device == "cuda":
             raise UsageError("--device is cuda, but Ray finds no GPU. Use --device cpu or auto.")
-        if settings.device == "cpu" or not gpus:
-            workers = settings.workers or cpus
-            return Pool(workers, cpus=share(cpus, workers))
-        workers = settings.workers or gpus * max(min(cpus // gpus // CORES_FOR_GPU_ACTOR, 4), 1)
-        cores = min(cpus // workers, CORES_FOR_GPU_ACTOR)
-        return Pool(workers, settings.device, cores, share(gpus, workers))
+        else:
+            cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)
+            on_core = math.ceil(asked / cores) if asked and private else 1
+            room, device, cpus, gpus = cores * on_core, "cpu", share(1, on_core), 0
+        return Pool(min(asked or room, room), device, cpus, gpus, not private, asked, settings.wait)
 
     def process(self, job: Job, units: Iterable[Unit]) -> Iterator[Report]:
-        units = iter(units)
-        while wave := [pa.table({"unit": [pickle.dumps(unit)]}) for unit in islice(units, WAVE)]:
-            dataset = ray.data.from_arrow(wave)
-            # Otherwise a long unit's reports would be held back until they filled a block.
-            dataset.context.target_max_block_size = 1
-            reports = dataset.map_batches(
+        """Units that Ray gives up on are handed out again, for as long as others get finished."""
+        window = Window(units, self.room)
+        check = fitness(local_paths(job, window.open.values()))
+        if self.follows_nodes:
+            check_nodes(check)
+        while window.open:
+            finished = window.finished
+            # By reference, since Ray's dashboard shows an actor's arguments.
+            briefing = Briefing(check, ray.put(job), self.device, max(int(self.cpus), 1))
+            try:
+                for report in self.attempt(briefing, window):
+                    if report.fatal:
+                        raise RunError(report.fatal)
+                    window.enter(report)
+                    yield report
+            except RayError as error:
+                if window.finished == finished:
+                    raise RunError(f"The workers failed: {error}") from error
+            if window.finished == finished:
+                return
+
+    def attempt(self, briefing: Briefing, window: Window) -> Iterator[Report]:
+        size = min(self.workers, len(window.open))
+        actors = ray.data.ActorPoolStrategy(
+            initial_size=size,
+            min_size=1 if self.follows_nodes else size,
+            max_size=self.most if self.follows_nodes else size,
+            max_tasks_in_flight_per_actor=IN_FLIGHT,
+        )
+        with window.dataset() as units:
+            reports = units.map_batches(
                 Actor,
-                fn_constructor_args=[job, self],
+                fn_constructor_args=[briefing],
                 batch_size=None,
                 batch_format="pyarrow",
-                compute=ray.data.ActorPoolStrategy(
-                    size=min(self.workers, len(wave)), max_tasks_in_flight_per_actor=IN_FLIGHT
-                ),
+                compute=actors,
                 num_cpus=self.cpus,
                 num_gpus=self.gpus,
             )
-            try:
-                for batch in reports.iter_batches(
-                    batch_size=None, batch_format="pyarrow", prefetch_batches=0
-                ):
-                    for report in map(pickle.loads, cast(pa.Table, batch)["report"].to_pylist()):
-                        if report.fatal:
-                            raise RunError(report.fatal)
-                        yield report
-            except RayError as error:
-                raise RunError(f"The workers failed: {error}") from error
+            for bundle in watched(reports, self.needs, self.wait):
+                blocks: Any = ray.get(bundle.block_refs)
+                for block in filter(len, blocks):
+                    yield from map(pickle.loads, block["report"].to_pylist())
+
+    @property
+    def needs(self) -> dict[str, float]:
+        return {name: part for name, part in {"CPU": self.cpus, "GPU": self.gpus}.items() if part}
+
+    def room(self) -> int:
+        """About how many actors the cluster could hold now."""
+        resources = ray.cluster_resources()
+        return int(min(resources.get(name, 0) / part for name, part in self.needs.items()))
 
 
-def share(devices: int, workers: int) -> float:
-    """The part of a core or card for each worker. Rounded down, or the last might never fit."""
-    return 1000 // math.ceil(workers / devices) / 1000
-
-
-class Actor:
-    def __init__(self, job: Job, pool: Pool) -> None:
-        import torch
-
-        from .worker import Worker
-
-        on_gpu = pool.device == "cuda" or (pool.device == "auto" and torch.cuda.is_available())
-        self.worker = Worker(job, "cuda" if on_gpu else "cpu", max(int(pool.cpus), 1))
-        restarted = ray.get_runtime_context().was_current_actor_reconstructed
-        self.suspects = IN_FLIGHT if restarted else 0
-
-    def __call__(self, batch: Any) -> Iterator[pa.Table]:
-        for unit in map(pickle.loads, batch["unit"].to_pylist()):
-            self.suspects -= 1
-            for report in self.worker.process(unit, after_crash=self.suspects >= 0):
-                yield pa.table({"report": [pickle.dumps(report)]})
+def share(whole: float, actors: int) -> float:
+    """The cores, or part of one or of a card, for each. Rounded down, or the last might not fit."""
+    return whole // actors or 1000 * whole // actors / 1000
