@@ -20,7 +20,8 @@ CULPRITS = {"poison": ("d1/poison.jpg", b"POISON"), "hang": ("packed.tgz/hang.jp
 
 
 def sabotaging():
-    return os.environ | {"PYTHONPATH": str(Path(__file__).with_name("sabotage"))}
+    paths = [str(Path(__file__).with_name("sabotage")), os.environ.get("PYTHONPATH")]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
 
 
 def slow_frames(count, first=0):

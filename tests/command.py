@@ -1,5 +1,6 @@
 """The real command, as a user starts it."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ def seasift(*arguments, **options):
 
 def start(*arguments, **options):
     command = [SEASIFT, *map(str, arguments)]
+    # A shell's background jobs inherit a deaf ear for Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return psutil.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
     )

@@ -8,6 +8,7 @@ from hypothesis import settings
 from s3_server import S3Server
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 (or workers starve on a busy machine)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
 

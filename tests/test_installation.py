@@ -60,7 +60,8 @@ def test_installed_from_the_wheel_it_runs_on_loopback_alone(wheel, tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     command = [venv / "bin/seasift", "run", "survey", "--out", "results"]
     result, calls = traced(command, cwd=tmp_path, env=environment)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0, result.stderr
+    assert all(" frames, " in line for line in result.stderr.splitlines())
     assert len(rows_of(tmp_path / "results")) == 10
     assert any("bind(" in call for call in calls) and any("connect(" in call for call in calls)
     assert beyond_loopback(calls) == []

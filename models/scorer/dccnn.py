@@ -8,10 +8,11 @@ from torch import Tensor, nn
 
 from .attention import Attention
 from .branch import POOLED_STAGES, branch
+from .context import Context
 from .decomposer import Decomposer, DecomposerConfig
 from .fusion import FeatureFusion
 from .patches import PATCH, normalise, partition
-from .regression import Context, Pooling
+from .regression import Pooling
 
 EMBEDDING = 32
 """The length of a frame's embedding, where the network has `context`."""
@@ -77,32 +78,35 @@ class DCCNN(nn.Module):
         self.attention = Attention(width * len(inputs)) if config.attention else nn.Identity()
         self.pooling = Pooling(width * len(inputs), width, config.batch_norm)
         if config.context:
-            self.context = Context(2 * width)
+            self.context = Context(len(inputs) * sum(config.widths), 2 * width)
             self.embed = nn.Sequential(
                 nn.Linear(6 * width, 128), nn.SiLU(), nn.Linear(128, EMBEDDING), nn.SiLU()
             )
         self.regression = nn.Linear(EMBEDDING if config.context else 2 * width, 1)
 
     def forward(self, frames: Tensor) -> Assessment:
-        features = self.pooling(self.attention(self.extract(frames)))
+        stages = self.extract(frames)
+        features = self.pooling(self.attention(torch.cat(stages[-len(self.branches) :], 1)))
         with torch.autocast(frames.device.type, enabled=False):
             features = features.float().unflatten(0, (len(frames), -1))
             if self.config.context:
-                whole = torch.cat([features.mean(1), self.context(frames)], 1)
+                whole = torch.cat([features.mean(1), self.context(frames, stages)], 1)
                 whole = whole[:, None].expand(-1, features.shape[1], -1)
                 features = self.embed(torch.cat([features, whole], 2))
             return Assessment(self.regression(features).squeeze(2).sigmoid(), features.mean(1))
 
-    def extract(self, frames: Tensor) -> Tensor:
-        """The paper's feature map M: (frames × patches, channels, height, width)."""
+    def extract(self, frames: Tensor) -> list[Tensor]:
+        """(frames × patches, channels, height, width) from each branch, stage by stage."""
         patches = partition(frames if self.config.inputs == "rgb" else self.decomposer(frames))
         views = [normalise(patches), *([4 * patches - 2] if self.config.context else [])]
         features = [
             torch.cat([view[:, part] for view in views], 1).to(memory_format=torch.channels_last)
             for part in self.channels
         ]
+        extracted = []
         for index, stages in enumerate(zip(*self.branches, strict=True)):
             features = [stage(inputs) for stage, inputs in zip(stages, features, strict=True)]
             if str(index) in self.fusions:
                 features[0] = self.fusions[str(index)](*features)
-        return torch.cat(features, 1)
+            extracted += features
+        return extracted

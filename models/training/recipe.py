@@ -35,6 +35,9 @@ class Schedule:
     weight_decay: float = 0.0
     momentum: float = 0.9
     """Adam's β₁."""
+    settle_norm: float = 1.0
+    """After this share of the steps, batch normalisation keeps its statistics. A small batch's own
+    are noisy, and take away the very colour and brightness that a network may need to see."""
     averaging: float = 0.0
     """The saved weights are a moving average over about this share of all steps."""
 

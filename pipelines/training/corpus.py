@@ -17,7 +17,9 @@ import typer
 
 from ...models import Enhancer
 from ...models.degradations import DEGRADATIONS
-from ...models.pixels import Pixels, working_copy
+from ...models.faults import WORKING_SIZE, judge, measure
+from ...models.faults.simulated import RUINS, ruin
+from ...models.pixels import Pixels, halve, working_copy
 from ...models.simulator.water import strobe_lit, sunlit
 from ...models.tensors import to_frames, to_pixels, uniform
 from ...models.training import flat_field
@@ -25,7 +27,7 @@ from ...models.training.augmentation import reframe
 from ...models.training.teacher import SIZE, Teacher
 from ..images import encode
 from ..storage import Location
-from .datasets import find_opinions, find_pairs, find_pictures, hold_out, read_picture
+from .datasets import find_opinions, find_pairs, find_pictures, read_picture
 
 TRAINING_DIVES = ("060", "114")
 """The other towed dives are kept for evaluation."""
@@ -43,6 +45,8 @@ UNLABELLED = {
     **{f"survey/towed/{dive}": (100, 3) for dive in TRAINING_DIVES},
 }
 VARIANTS_OF_LABELLED = 10
+RUINED_SCORE = 0.1
+"""The lowest that people gave."""
 
 
 class HeldOut:
@@ -84,24 +88,21 @@ def prepare_pairs(corpus: Location, out: Location) -> None:
 def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> None:
     """People's scores, and many more pictures, labelled by a teacher fitted to those scores."""
     opinions = find_opinions(str(corpus / "scores/uwiqa"))
-    split = hold_out([opinion for opinion in opinions if opinion.split == "train"], share=0.1)
-    unseen = [opinion for opinion in opinions if opinion.split == "test"] + split.held_out
+    train, unseen = ([o for o in opinions if o.split == split] for split in ("train", "test"))
     test = HeldOut(o.file for o in [*unseen, *find_opinions(str(corpus / "scores/uid2021"))])
-    rows: list[tuple[str, float, str]] = []
+    rows: list[tuple[str, float]] = []
 
-    def write(name: str, pixels: Pixels, mos: float, part: str = "train") -> None:
-        rows.append((f"{name}/{len(rows):05}.png", round(mos, 4), part))
+    def write(name: str, pixels: Pixels, mos: float) -> None:
+        rows.append((f"{name}/{len(rows):05}.png", round(mos, 4)))
         (out / rows[-1][0]).write(encode(working_copy(pixels, SIZE), "png"))
 
     def read(file: Location) -> Pixels:
         return working_copy(read_picture(file), (2 * SIZE[0], 2 * SIZE[1]))
 
-    labelled = [read(opinion.file) for opinion in split.train]
-    teacher = Teacher(labelled, [opinion.mos for opinion in split.train])
-    for opinion, pixels in zip(split.train, labelled, strict=True):
+    labelled = [read(opinion.file) for opinion in train]
+    teacher = Teacher(labelled, [opinion.mos for opinion in train])
+    for opinion, pixels in zip(train, labelled, strict=True):
         write("people", pixels, opinion.mos)
-    for opinion in split.held_out:
-        write("people", read(opinion.file), opinion.mos, "validation")
 
     def sources() -> Iterator[tuple[Pixels, int]]:
         yield from ((pixels, VARIANTS_OF_LABELLED) for pixels in labelled)
@@ -114,9 +115,26 @@ def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> Non
         variants = [variant(pixels, enhancer) for _ in range(copies)]
         for picture, mos in zip(variants, teacher(variants), strict=True):
             write("teacher", picture, mos)
+    for picture in ruined(corpus, labelled, enhancer):
+        write("ruined", picture, RUINED_SCORE)
     table = io.StringIO()
-    csv.writer(table).writerows([("file", "mos", "split"), *rows])
+    csv.writer(table).writerows([("file", "mos"), *rows])
     (out / "labels.csv").write(table.getvalue().encode())
+
+
+def ruined(corpus: Location, clear: list[Pixels], enhancer: Enhancer) -> Iterator[Pixels]:
+    """Unusable frames, mostly enhanced. The teacher would take their noise for detail."""
+    rng = np.random.default_rng(0)
+    folders = [corpus / f"survey/towed/{dive}" for dive in TRAINING_DIVES]
+    towed = [
+        halve(read_picture(f / name), WORKING_SIZE) for f in folders for name in find_pictures(f)
+    ]
+    for pixels in towed:
+        if judge(measure(pixels)).verdict == "reject":
+            yield from (pixels, enhancer(pixels), enhancer(pixels[::-1]))
+    for pixels in [*towed, *towed, *clear[::2]]:
+        spoilt = ruin(working_copy(pixels, (2 * SIZE[0], 2 * SIZE[1])), rng.choice(RUINS), rng)
+        yield enhancer(spoilt) if rng.random() < 0.7 else spoilt
 
 
 def variant(pixels: Pixels, enhancer: Enhancer) -> Pixels:
