@@ -16,6 +16,7 @@ from .run import option
 from .selection_screen import show_selection
 
 FILTERS, THINNING, LOGS, EXPORT = "Which frames", "Fewer of them", "Navigation", "Export"
+IN_BUCKET = ("s3://", "s3a://")
 
 
 def select(
@@ -139,8 +140,11 @@ def select(
         spread=spread,
         by=by or (),
     )
+    access = source_endpoint, source_profile, anonymous
     logs = Navigation(
-        files=navigation or (),
+        files=[
+            options.located(f, *access) if f.startswith(IN_BUCKET) else f for f in navigation or ()
+        ],
         columns=dict(map(field_and_name, column or ())),
         tolerance=tolerance,
         clock_offset=clock_offset,
@@ -151,12 +155,13 @@ def select(
     if to is None and (format or copy):
         raise UsageError("Say where to write with --to.")
     results = options.located(out, out_endpoint, out_profile)
-    export = None
+    export, originals = None, source
     if to is not None:
-        from ..pipelines.results.manifest import Manifest
+        if any(access):
+            from ..pipelines.results.manifest import Manifest
 
-        originals = source or Manifest.of(results).source
-        in_bucket = to.startswith(("s3://", "s3a://")) and not results.is_local
+            originals = options.located(source or Manifest.of(results).source, *access)
+        in_bucket = to.startswith(IN_BUCKET) and not results.is_local
         export = Export(
             options.located(to, out_endpoint, out_profile) if in_bucket else to,
             format,
@@ -165,7 +170,7 @@ def select(
             overwrite=overwrite,
             base_url=base_url,
             ifdo_header=ifdo_header,
-            source=options.located(originals, source_endpoint, source_profile, anonymous),
+            source=originals,
         )
     selection = pipelines.select(results, export, rules, logs)
     if as_json:

@@ -18,7 +18,8 @@ SKETCH_SIZE: Size = (96, 64)
 _WEIGHTS = np.array([1, 5, 25], np.uint8)
 """A pixel of a sketch has five levels, so three fit in a byte."""
 _UNPACKED = (np.arange(256)[:, None] // _WEIGHTS % 5 - 2).astype(np.float32)
-_SOFTEN, _GAIN = 0.6, 1.5
+_SOFTEN, _GAIN = 0.75, 1.9
+"""A slight blur lets a tile match though it is turned or stretched."""
 _FLAT = 0.5
 """Texture fainter than this many grey levels is not amplified."""
 
@@ -26,10 +27,13 @@ _TILE_WIDTH, _TILE_HEIGHT = 20, 16
 _CORNERS = np.array([(x, y) for y in range(0, 49, 12) for x in range(0, 77, 19)])
 _MARGIN = 4
 """How far a tile may hang over the earlier frame's edge."""
-_SLACK = 3
+_SLACK = 4
 """How far relief and the lens may move a tile from its expected place."""
 _LEAST_ENERGY = 0.5 * _TILE_WIDTH * _TILE_HEIGHT
-_FOUND, _STANDS_OUT, _PRESENT = 0.35, 1.1, 0.33
+_FOUND, _PRESENT = 0.35, 0.38
+"""Correlations."""
+_STANDS_OUT, _NEAR_BEST = 1.04, 0.95
+"""Ratios to a tile's best correlation elsewhere."""
 _FEWEST_TILES, _MOST_WARP = 4, 0.35
 _AGREEING_MOVED, _AGREEING_STILL = 0.5, 0.8
 
@@ -54,7 +58,7 @@ def sketch(pixels: Pixels, mask: np.ndarray | None = None) -> bytes:
 @dataclass(frozen=True, eq=False)
 class Sketch:
     texture: np.ndarray
-    """float32 (height, width), from −2 to 2."""
+    """float32 (height, width), of about unit strength wherever there is any."""
     aspect: float
     """Of a pixel: its width over its height."""
 
@@ -80,8 +84,7 @@ def overlap(earlier: Sketch, later: Sketch) -> float:
         warp, shift = np.polyfit(tiles[agreeing], places[agreeing], 1)
         expected = warp * tiles + shift
         corners = np.stack([expected.real / later.aspect, expected.imag], 1) - middle + _MARGIN
-        still = np.abs(expected - tiles).mean() < _SLACK
-        if _share_present(likeness, corners) >= (_AGREEING_STILL if still else _AGREEING_MOVED):
+        if _borne_out(likeness, corners, still=np.abs(expected - tiles).mean() < _SLACK):
             return _shared_area(warp, shift, later.aspect)
         found &= ~agreeing
     return 0.0
@@ -121,19 +124,24 @@ def _largest_agreement(tiles: np.ndarray, places: np.ndarray, found: np.ndarray)
     return agreeing[agreeing.sum(1).argmax()] if len(agreeing) else np.zeros_like(found)
 
 
-def _share_present(likeness: np.ndarray, corners: np.ndarray) -> float:
-    """Of the tiles that should be in view, those that are alike near their expected corners."""
+def _borne_out(likeness: np.ndarray, corners: np.ndarray, still: bool) -> bool:
+    """Are the tiles that should be in view alike near their expected corners?
+
+    An overlay proposes that nothing has moved, so that takes more proof.
+    """
     present = [
-        scores[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].max() > _PRESENT
+        scores[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].max()
+        > max(_PRESENT, _NEAR_BEST * scores.max() if still else 0)
         for scores, (x, y) in zip(likeness, np.rint(corners).astype(int), strict=True)
         if 0 <= y < scores.shape[0] and 0 <= x < scores.shape[1]
     ]
-    return sum(present) / max(len(present), _FEWEST_TILES)
+    needed = (_AGREEING_STILL if still else _AGREEING_MOVED) * len(present)
+    return sum(present) >= max(needed, _FEWEST_TILES + 1)
 
 
 def _shared_area(warp: complex, shift: complex, aspect: float) -> float:
-    width, height = SKETCH_SIZE[0] * aspect, SKETCH_SIZE[1]
-    frame = np.array([0, width, width + 1j * height, 1j * height], np.complex64)
-    seen = ((frame - shift) / warp).astype(np.complex64)
-    area, _ = cv2.intersectConvexConvex(*(c.view(np.float32).reshape(4, 2) for c in (frame, seen)))
-    return min(area / (width * height), 1.0)
+    width, height = SKETCH_SIZE
+    y, x = np.ogrid[0.5:height, 0.5:width]
+    places = warp * (x * aspect + 1j * y) + shift
+    across, down = places.real / aspect, places.imag
+    return float(np.mean((across > 0) & (across < width) & (down > 0) & (down < height)))

@@ -51,7 +51,7 @@ class Images:
         if self.enhanced and rows["enhanced"].null_count:
             key = rows.filter(rows["enhanced"].is_null())["key"][0]
             raise UsageError(
-                f"{key} has no enhanced image. Run again with --write all, or hand on the originals."
+                f"{key} has no enhanced image. Run again with --write all, or use the originals."
             )
         if self.copies or (hashes and self.enhanced):
             names, digests = self.read(rows.select(COLUMNS).to_pylist())

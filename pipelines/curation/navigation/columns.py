@@ -10,8 +10,8 @@ _USUAL = {
     "name": "key path filepath filename filenamestring file imagefilename imagename imagefile "
     "photoname image photo name sourcefile",
     "time": f"{' '.join(CAMERA_CLOCK)} datetime timestamp takenat imagedatetime recordedtime "
-    "isotime utc gpstime unixtime epoch timesecs time",
-    "date": "date gpsdate",
+    "isotime utc utcdatetime utctime gpstime unixtime epoch timesecs time",
+    "date": "date utcdate gpsdate",
     "serial": "cameraserial cameraserialnumber bodyserialnumber serialnumber serial",
     "latitude": "usbllatitude usbllat sublatitude rovlatitude vehiclelatitude imagelatitude "
     "latitude lat decimallatitude gpslatitude",
@@ -31,7 +31,7 @@ _OUR_UNITS = re.compile(r"(?<=\w)[\W_]+(m|m2|m²|metres|meters|deg|degrees|dd|°
 
 def plain(name: str) -> str:
     """Without case, punctuation or a unit that is ours anyway. `Depth (ft)` is not `depth`."""
-    return re.sub(r"[\W_]", "", _OUR_UNITS.sub("", name.lower().removeprefix("utc_")))
+    return re.sub(r"[\W_]", "", _OUR_UNITS.sub("", name.lower()))
 
 
 def usual_column(field: str, names: Iterable[str]) -> str | None:

@@ -99,6 +99,8 @@ def read_columns(
     chosen = {field: name.strip().lower() for field, name in options.columns.items()}
     likely = {*filter(None, chosen.values()), "time", "filename", "latitude", "lat", "depth"}
     table = read_table(file, [], sorted(likely), others=True)
+    if not len(table):
+        raise UsageError(f"{file} has no rows. A log needs a header row, and rows below it.")
     lacking = [name for name in likely if table[name].null_count == len(table)]
     table = table.drop_columns(lacking)
     filled = [name for name in table.column_names if table[name].null_count < len(table)]
@@ -108,6 +110,9 @@ def read_columns(
             found[field] = chosen[field]
         elif chosen.get(field) != "" and (usual := usual_column(field, filled)):
             found[field] = usual
+    dated = "date" in found and "time" not in found.keys() | chosen.keys()
+    if dated and re.search(r"\d:\d\d", table[found["date"]].drop_null()[0].as_py()):
+        found["time"] = found.pop("date")
     return table, found, options
 
 

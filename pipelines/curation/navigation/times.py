@@ -29,7 +29,10 @@ _COUNTS = [
     (3e8, 5e9, datetime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)),
     (3e11, 5e12, datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)),
 ]
-_WAY_OUT = "Write it like 2024-02-01 13:45:00, or give --time-format, like '%d/%m/%Y %H:%M:%S'."
+_WAY_OUT = (
+    "Write it like 2024-02-01 13:45:00, give --time-format, like '%d/%m/%Y %H:%M:%S', or join by "
+    "file name alone with --column time="
+)
 
 
 def read_times(

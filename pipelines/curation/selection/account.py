@@ -59,27 +59,19 @@ def by_dive(survey: Survey) -> list[Group]:
 
 def by_column(survey: Survey, column: str, kind: pa.DataType) -> list[Group]:
     """By value, or for numbers and times in bands of equal size. A list counts under each item."""
-    db, value = survey.db, column
-    if pa.types.is_list(kind):
-        value = f"unnest(if(len({column}) > 0, {column}, [NULL]))"
+    value = f"unnest(if(len({column}) > 0, {column}, [NULL]))" if pa.types.is_list(kind) else column
     rows = f"(SELECT {value} AS value, selected FROM {survey.marked()})"
-    group, name = "value", "value::VARCHAR"
-    measured = (
-        pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_timestamp(kind)
-    )
-    if (
-        measured
-        and len(db.sql(f"SELECT DISTINCT value FROM {rows} LIMIT {MOST_NUMBERS + 1}"))
-        > MOST_NUMBERS
-    ):
-        cuts = f"(SELECT quantile_disc(value, {[n / BANDS for n in range(1, BANDS)]}) AS cuts FROM {rows})"
-        rows = f"{rows}, {cuts}"
-        group = " + ".join(f"(value > cuts[{n}])::INT" for n in range(1, BANDS))
-        shown = "format('{{:.6g}}', {}(value))" if pa.types.is_floating(kind) else "{}(value)"
-        name = f"{shown.format('min')} || ' to ' || {shown.format('max')}"
-    counted = f"SELECT {name}, count(*) AS frames, count_if(selected), min(value) FROM {rows} GROUP BY {group}"
+    db, group, name = survey.db, "value", "value::VARCHAR"
+    is_measure = pa.types.is_primitive(kind)
+    if is_measure and len(db.sql(f"SELECT DISTINCT value FROM {rows}")) > MOST_NUMBERS:
+        shares = [band / BANDS for band in range(1, BANDS)]
+        rows += f", (SELECT quantile_disc(value, {shares}) AS cuts FROM {rows})"
+        group = " + ".join(f"(value > cuts[{band}])::INT" for band in range(1, BANDS))
+        spelling = "{:.6g} to {:.6g}" if pa.types.is_floating(kind) else "{} to {}"
+        name = f"format('{spelling}', min(value), max(value))"
     found = db.sql(
-        f"FROM ({counted} ORDER BY frames DESC, 4 LIMIT {MOST_GROUPS}) ORDER BY 4"
+        f"FROM (SELECT {name}, count(*), count_if(selected), min(value) FROM {rows} "
+        f"GROUP BY {group} ORDER BY 2 DESC, 4 LIMIT {MOST_GROUPS}) ORDER BY 4"
     ).fetchall()
     groups = [Group("(none)" if name is None else name, *counts) for name, *counts, _ in found]
     if len(groups) == MOST_GROUPS:

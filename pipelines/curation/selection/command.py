@@ -58,11 +58,10 @@ def select(
                 selection.written.extend(handover.destination.written)
                 selection.notes.extend(parcel.notes)
                 selection.warnings.extend(parcel.warnings)
-        except (duckdb.DataError, duckdb.InvalidInputException) as error:
-            if rules.where is None:
-                raise RunError(f"Cannot read the table in {out}: {first_line(error)}") from error
-            raise UsageError(f"--where failed on a frame: {first_line(error)}") from error
-        except (duckdb.OperationalError, pa.ArrowInvalid) as error:
+        except (duckdb.Error, pa.ArrowInvalid) as error:
+            in_sql = isinstance(error, duckdb.DataError | duckdb.ProgrammingError)
+            if rules.where and in_sql and "arrow_scan" not in str(error):
+                raise UsageError(f"--where failed on a frame: {first_line(error)}") from error
             raise RunError(f"Cannot select from {out}: {first_line(error)}") from error
     return selection
 

@@ -37,6 +37,8 @@ def words(sql: str) -> set[str]:
 def seal(db: Database) -> None:
     """From here on no SQL can touch a file, the network or a setting."""
     db.execute("SET preserve_insertion_order = true")  # a frame's rowid is its place in the survey
+    # DuckDB takes a stream for one row, and would hold all of it in memory as a join's small side.
+    db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     db.execute("SET enable_external_access = false")
     db.execute("SET lock_configuration = true")
 

@@ -14,7 +14,7 @@ def shares(sizes: np.ndarray, total: int) -> np.ndarray:
 
 
 def even_stretches(places: np.ndarray, length: int, count: int) -> np.ndarray:
-    """Cut a dive of `length` frames, usable at `places`, into stretches. Gives each place's stretch.
+    """For each usable place in a dive of `length` frames, which of `count` stretches it is in.
 
     A frame stands for the removed frames beside it, up to one stretch of them. So a poor part of
     the dive gets its share, and a long gap does not crowd its share against its edges.

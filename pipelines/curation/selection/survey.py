@@ -17,6 +17,8 @@ from .conditions import words
 from .rules import Fate
 
 BATCH = 50_000
+PLACE = "#place"
+"""A frame's index in the survey, under a name that no log's column has."""
 
 CONTENT = r"hash(sha256, if(contains(key, '/page'), regexp_extract(key, '/page\d+$'), ''))"
 """The pages of a TIFF share their file's digest."""
@@ -33,15 +35,32 @@ class Survey:
     def read(db: Database, track: Track, needs: dict[Fate, str], carried: dict[str, str]) -> Survey:
         """Judge each frame by `needs`. `carried` are further columns: a name, and its SQL."""
         cases = " ".join(f"WHEN ({need}) IS NOT TRUE THEN {fate:d}" for fate, need in needs.items())
-        columns = {"fate": f"(CASE {cases} ELSE 0 END)::UTINYINT", "key": "key", "dive": "dive"}
-        listed = ", ".join(f"{sql} AS {name}" for name, sql in (columns | carried).items())
-        query = f"SELECT {listed} FROM scanned WHERE present ORDER BY dive, scanned.taken_at, key"
-        mentioned = words(query) | {sql[1:-1].replace('""', '"') for sql in carried.values()}
+        columns = {"fate": f"(CASE {cases} ELSE 0 END)::UTINYINT", "key": "key"} | carried
+        listed = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+        mentioned = words(listed) | {sql[1:-1].replace('""', '"') for sql in carried.values()}
+        mentioned |= {"present", "dive", "taken_at"}
+
+        # Sorting by a dive's number is far quicker than by its name.
+        names = {
+            name for rows in track.scan(["dive"]) for name in rows["dive"].unique().to_pylist()
+        }
+        names = sorted(names)
+        numbers = pa.array(range(len(names)), pa.int32())
+        db.register(
+            "dives", pa.table({"dive": pa.array(names, pa.string()), "dive_number": numbers})
+        )
         db.register("scanned", track.scan([n for n in track.schema.names if n in mentioned]))
-        db.execute(f"CREATE TEMPORARY TABLE survey AS {query}")
-        spans = db.sql("SELECT dive, min(rowid), max(rowid) FROM survey GROUP BY dive ORDER BY 2")
-        dives = {dive: slice(first, last + 1) for dive, first, last in spans.fetchall()}
-        return Survey(db, track, dives, db.sql("SELECT fate FROM survey").fetchnumpy()["fate"])  # pyright: ignore[reportArgumentType]
+        db.execute(
+            f"CREATE TEMPORARY TABLE survey AS SELECT dive_number, {listed} "
+            "FROM scanned JOIN dives USING (dive) WHERE present "
+            "ORDER BY dive_number, scanned.taken_at, key"
+        )
+        spans = db.sql(
+            "SELECT dive_number, min(rowid), max(rowid) FROM survey GROUP BY 1 ORDER BY 1"
+        )
+        dives = {names[number]: slice(first, last + 1) for number, first, last in spans.fetchall()}
+        fates = np.asarray(db.sql("SELECT fate FROM survey").fetchnumpy()["fate"])
+        return Survey(db, track, dives, fates)
 
     def numbers(self, sql: str) -> np.ndarray:
         """One for each frame. The expression must never be null."""
@@ -59,15 +78,16 @@ class Survey:
     def marked(self) -> str:
         """SQL for the table, with whether each frame is `selected` as things stand."""
         self.db.register("marks", pa.table({"selected": self.fates == Fate.SELECTED}))
-        return "(SELECT rowid AS place, * FROM survey) POSITIONAL JOIN marks"
+        return f"(SELECT rowid AS {quoted(PLACE)}, * FROM survey) POSITIONAL JOIN marks"
 
     def selected(self, columns: Sequence[str], batch: int = BATCH) -> Iterator[pa.RecordBatch]:
-        """The frames that are left, in order, with any of the track's columns, or `place`."""
-        query = f"SELECT key, place FROM {self.marked()} WHERE selected"
+        """The frames that are left, in order, with any of the track's columns, or `PLACE`."""
+        query = f"SELECT key, {quoted(PLACE)} FROM {self.marked()} WHERE selected"
         listed = ", ".join(map(quoted, columns))
-        if others := [name for name in columns if name not in ("key", "place")]:
+        if others := [name for name in columns if name not in ("key", PLACE)]:
             self.db.register("scanned", self.track.scan(["key", *others]))
-            query = f"SELECT {listed} FROM scanned JOIN ({query}) USING (key) ORDER BY place"
+            joined = f"scanned JOIN ({query}) USING (key)"
+            query = f"SELECT {listed} FROM {joined} ORDER BY {quoted(PLACE)}"
         else:
             query = f"SELECT {listed} FROM ({query})"
         batches = self.db.sql(query).to_arrow_reader(batch)

@@ -1,12 +1,14 @@
 """The rules that compare frames with each other. Each marks what it removes in the survey."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ....models.overlap import Sketch, overlap
 from ...errors import UsageError
 from .rules import Fate, Rules
 from .spreading import along_track, best_in_each, even_stretches, shares
-from .survey import Survey
+from .survey import PLACE, Survey
 
 
 def drop_duplicates(survey: Survey) -> None:
@@ -15,13 +17,10 @@ def drop_duplicates(survey: Survey) -> None:
     content = survey.numbers("content")
     ordered = content[left]
     ordered.sort()
-    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    if repeated.size:
-        suspects = np.flatnonzero(
-            left & (repeated.take(repeated.searchsorted(content), mode="clip") == content)
-        )
-        survey.fates[suspects] = Fate.DUPLICATE
-        survey.fates[suspects[np.unique(content[suspects], return_index=True)[1]]] = Fate.SELECTED
+    repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
+    suspects = np.flatnonzero(left & np.asarray(pc.is_in(content, repeated)))
+    survey.fates[suspects] = Fate.DUPLICATE
+    survey.fates[suspects[np.unique(content[suspects], return_index=True)[1]]] = Fate.SELECTED
 
 
 def keep_steps(survey: Survey, rules: Rules) -> list[str]:
@@ -52,7 +51,7 @@ def keep_steps(survey: Survey, rules: Rules) -> list[str]:
 
 def drop_overlapping(survey: Survey, most: float) -> None:
     """Each frame against the last that was kept from the same camera on the same dive."""
-    columns = ["place", "dive", "camera_serial", "sketch", "width", "height"]
+    columns = [PLACE, "dive", "camera_serial", "sketch", "width", "height"]
     last: dict[str | None, Sketch] = {}
     dive = None
     for batch in survey.selected(columns, batch=2048):
@@ -62,7 +61,7 @@ def drop_overlapping(survey: Survey, most: float) -> None:
             view = Sketch.unpack(row["sketch"], (row["width"], row["height"]))
             earlier = last.get(row["camera_serial"])
             if earlier and overlap(earlier, view) > most:
-                survey.fates[row["place"]] = Fate.OVERLAP
+                survey.fates[row[PLACE]] = Fate.OVERLAP
             else:
                 last[row["camera_serial"]] = view
 
