@@ -62,6 +62,7 @@ def train(
     address: Annotated[
         str | None, Where(help="A Ray cluster to join.", show_default="a private one")
     ] = None,
+    wait: Annotated[float, Where(help="For a cluster to provide nodes.", metavar="SECONDS")] = 120,
 ) -> None:
     """Fine-tune a network on your own data, or train one from scratch."""
     from ..pipelines.training.options import TrainingOptions
@@ -78,6 +79,7 @@ def train(
         workers=workers,
         device=device,
         address=address,
+        wait=wait,
         out=out,
         register=register,
     )

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import ray.util
 from botocore.configprovider import ConfiguredEndpointProvider
 from botocore.credentials import Credentials
 from botocore.exceptions import BotoCoreError, ClientError
@@ -23,6 +22,8 @@ OF_THE_MACHINE = {"iam-role", "container-role", "assume-role-with-web-identity"}
 
 @contextmanager
 def lending_credentials() -> Iterator[None]:
+    import ray.util
+
     ray.util.register_serializer(S3FileSystem, serializer=pack, deserializer=unpack)
     try:
         yield

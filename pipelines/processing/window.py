@@ -1,6 +1,7 @@
 """The units that are out with Ray. Only so many are, which bounds the driver's memory."""
 
 import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -63,9 +64,12 @@ class Window:
 
         try:
             self.send(self.open.values())
-            yield unbuffered([block(b"")]).map_batches(
-                relay, batch_size=None, batch_format="pyarrow", max_retries=0, **placing
-            )
+            # A retry would drop units. Ray warns that it will move this option.
+            with warnings.catch_warnings(action="ignore"):
+                relayed = unbuffered([block(b"")]).map_batches(
+                    relay, batch_size=None, batch_format="pyarrow", max_retries=0, **placing
+                )
+            yield relayed
         finally:
             queue.shutdown(force=True)
 

@@ -23,13 +23,14 @@ class TrainingOptions:
     workers: int = 1
     device: Literal["auto", "cpu", "cuda"] = "auto"
     address: str | None = None
+    wait: float = 120
     out: Address | None = None
     register: str | None = None
 
     def __post_init__(self) -> None:
         if self.from_scratch and self.start_from is not None:
             raise UsageError("--from-scratch and --start-from contradict each other. Drop one.")
-        for name, least in {"epochs": 1, "workers": 1, "seed": 0}.items():
+        for name, least in {"epochs": 1, "workers": 1, "seed": 0, "wait": 0}.items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise UsageError(f"--{name} is {value}, but must be {least} or more.")
         if self.validation_share is not None and not 0 <= self.validation_share < 1:

@@ -22,9 +22,12 @@ from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
 from ...models.pixels import Size
+from ..cluster import is_private
 from ..errors import RunError, SeasiftError, UsageError
+from ..nodes import await_nodes, check_nodes, fitness
 from .checkpoint import Checkpoint
 from .curriculum import Curriculum
+from .datasets import Pair
 from .feed import Feed
 from .fitting import Fitting
 from .loading import checked_fingerprint, load
@@ -45,6 +48,9 @@ KEEP_MEMORY = {
 def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
     """The examples, decoded on all cores into Ray's object store, and their fingerprint."""
     examples = curriculum.examples
+    if not is_private():
+        file = examples[0].input if isinstance(examples[0], Pair) else examples[0].file
+        check_nodes(fitness({str(file): [file.path]} if file.is_local and file.exists() else {}))
     rows = ray.data.range(len(examples), override_num_blocks=-(-len(examples) // BLOCK_ROWS))
     rows.context.raise_original_map_exception = True
     try:
@@ -57,11 +63,13 @@ def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:
 
 
 def scaling(options: TrainingOptions) -> ray.train.ScalingConfig:
-    """Ray waits for ever for what a cluster lacks, which is right only if it can grow."""
+    """Ray would wait for ever for what a cluster lacks."""
     workers, resources = options.workers, ray.cluster_resources()
-    gpus = int(resources.get("GPU", 0)) if torch.cuda.is_available() or not one_machine() else 0
+    gpus = int(resources.get("GPU", 0)) if torch.cuda.is_available() or not is_private() else 0
     use_gpu = options.device == "cuda" or (options.device == "auto" and gpus > 0)
-    if use_gpu and one_machine() and gpus < workers:
+    if not is_private():
+        await_nodes("GPU" if use_gpu else "CPU", workers, options.wait)
+    elif use_gpu and gpus < workers:
         raise UsageError(
             f"Each worker needs a GPU: {workers} asked for, and torch can use {gpus} here. "
             "Pass fewer --workers, or --device cpu."
@@ -69,7 +77,7 @@ def scaling(options: TrainingOptions) -> ray.train.ScalingConfig:
     cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
     most = 1 if use_gpu else int(os.environ.get("OMP_NUM_THREADS") or MOST_THREADS)
     fitting = [n for n in range(1, most + 1) if sum(c // n for c in cores) >= workers]
-    cpus = max(fitting, default=sum(cores) / (workers + 1) if one_machine() else 1)
+    cpus = max(fitting, default=sum(cores) / (workers + 1))
     return ray.train.ScalingConfig(
         num_workers=workers,
         use_gpu=use_gpu,
