@@ -21,12 +21,20 @@ from .errors import RunError, UsageError
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload the working directory
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # a stray call must never start a cluster that is not private
     "RAY_DISABLE_IMPORT_WARNING": "1",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     "RAY_BACKEND_LOG_LEVEL": "fatal",
     "MLFLOW_DISABLE_TELEMETRY": "true",
 }
-PRIVATE = {
+# glibc would hand each batch's arrays back to the kernel and fault them in again, which takes a
+# third of a network's time. It reads these only when a process starts.
+KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TOP_PAD_": str(64 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
+}
+PRIVATE = KEEP_MEMORY | {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # binds to loopback, on Linux too
     "RAY_AUTH_MODE": "token",  # or any local user could submit code
     "RAY_AUTH_TOKEN": secrets.token_hex(32),

@@ -22,7 +22,7 @@ from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
 from ...models.pixels import Size
-from ..cluster import is_private
+from ..cluster import KEEP_MEMORY, is_private
 from ..errors import RunError, SeasiftError, UsageError
 from ..nodes import await_nodes, check_nodes, fitness
 from .checkpoint import Checkpoint
@@ -36,13 +36,6 @@ from .private import FileRendezvous, PrivateTrainer
 
 BLOCK_ROWS = 64
 MOST_THREADS = 8
-
-# glibc would hand each step's activations back to the kernel, and fault them in again.
-KEEP_MEMORY = {
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TOP_PAD_": str(64 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
-}
 
 
 def decode(curriculum: Curriculum, size: Size) -> tuple[ray.data.Dataset, str]:

@@ -1,10 +1,13 @@
 """seasift beside its peers and its limit, on all cores: python throughput.py DATA [NAME...]"""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
 
 from timing import CORES, FEW, copies, seasift_run, steady
+
+from seasift.pipelines.cluster import KEEP_MEMORY
 
 
 def contender(name):
@@ -26,6 +29,7 @@ INPUTS = {"towed, 1.7 MP": "survey/towed/*/*.JPG", "AUV, 12 MP": "survey/auv/*.[
 
 
 def main(data, *names):
+    os.environ |= KEEP_MEMORY  # seasift gives its workers these, so every contender has them
     for index, (title, pattern) in enumerate(INPUTS.items()):
         frames, rates = sorted(Path(data).glob(pattern)), {}
         print(f"\n{title}, {CORES} cores\n{'':12} frames/s  seasift's ratio  start-up s  peak GiB")
