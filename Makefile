@@ -22,3 +22,17 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/pyright --pythonpath $(BIN)/python
+
+# make weights CORPUS=path retrains the packaged weights. docs/models.md describes the corpus.
+WORK ?= trained/packaged
+PREPARE := $(BIN)/python -m seasift.pipelines.training.corpus
+TRAIN = $(BIN)/seasift train $(1) --from-scratch --out $(WORK)/$(1) --data
+
+weights: setup
+	$(BIN)/pip install --quiet --editable '.[teacher]'
+	$(call TRAIN,decomposer) $(CORPUS)/pairs/lol/train
+	$(PREPARE) enhancer $(CORPUS) $(WORK)/pairs
+	$(call TRAIN,enhancer) $(WORK)/pairs --validation-share 0
+	$(PREPARE) scorer $(CORPUS) $(WORK)/scores --enhancer $(WORK)/enhancer/enhancer.safetensors
+	$(call TRAIN,scorer) $(WORK)/scores --validation-share 0 --decomposer $(WORK)/decomposer/decomposer.safetensors
+	for kind in decomposer enhancer scorer; do cp $(WORK)/$$kind/$$kind.safetensors models/weights/; done
