@@ -126,7 +126,9 @@ def write_fiftyone(parcel: Parcel) -> None:
     parcel.notes.append(
         "To load it:\n  import fiftyone as fo\n"
         f"  fields = dict.fromkeys({texts}, str) | dict.fromkeys({MEASURED}, float)\n"
-        f"  dataset = fo.Dataset.from_dir({parcel.to.path!r}, fo.types.CSVDataset, fields=fields)"
+        f"  labels = {(parcel.to / FIFTYONE_LABELS).path!r}\n"
+        "  dataset = fo.Dataset.from_dir(None, fo.types.CSVDataset, labels_path=labels, "
+        "fields=fields)"
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...results.manifest import Manifest
 from ...results.schema import SCHEMA
 from ...results.table import Table
 from ...storage import Location
+from ...streams import prefetched
 from .log import RANGES, Log, read_log
 from .matching import Frames, Matcher
 from .names import Names
@@ -69,19 +71,25 @@ class Track:
         schema = pa.schema([self.schema.field(name) for name in columns])
         joined = [name for name in columns if name in self.logged or name == "navigation"]
         joined = joined if self.matchers else []
-        needed = {*columns, *(["taken_at", "utc_offset"] if joined or "utc" in columns else [])}
+        timed = bool(joined) or "utc" in columns
+        needed = {*columns, *(["taken_at", "utc_offset"] if timed else [])}
         needed |= {"key", "camera_serial"} if joined else set()
 
+        def read(number: int) -> pa.Table:
+            rows = self.table.read(number, [name for name in SCHEMA.names if name in needed])
+            found = dict(zip(rows.column_names, rows.columns, strict=True))
+            if timed:
+                utc = camera_in_utc(rows, self.options)
+                found["utc"] = pa.array(utc, pa.timestamp("us"), mask=utc == NO_TIME)
+                found |= self.join(rows, utc, joined) if joined else {}
+            blank = {c.name: pa.nulls(len(rows), c.type) for c in schema if c.name not in found}
+            return pa.table(found | blank).select(columns).cast(schema)
+
         def batches() -> Iterator[pa.RecordBatch]:
-            for number in self.table.numbers():
-                rows = self.table.read(number, [name for name in SCHEMA.names if name in needed])
-                found = dict(zip(rows.column_names, rows.columns, strict=True))
-                if "utc_offset" in needed and "taken_at" in needed:
-                    utc = camera_in_utc(rows, self.options)
-                    found["utc"] = pa.array(utc, pa.timestamp("us"), mask=utc == NO_TIME)
-                    found |= self.join(rows, utc, joined) if joined else {}
-                blank = {c.name: pa.nulls(len(rows), c.type) for c in schema if c.name not in found}
-                yield from pa.table(found | blank).select(columns).cast(schema).to_batches()
+            ahead = 2 if self.table.out.is_local else 6
+            with ThreadPoolExecutor(ahead) as pool:
+                for rows in prefetched(read, self.table.numbers(), pool, ahead):
+                    yield from rows.to_batches()
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 

@@ -226,6 +226,19 @@ def test_members_of_archives_are_handed_on_as_copies_under_safe_names(tmp_path):
     assert len(list((tmp_path / "again").rglob("*.jpg"))) == 4
 
 
+def test_a_file_lists_frames_are_found_where_it_says(tmp_path):
+    files = [tmp_path / "lists/near.jpg", tmp_path / "far.jpg"]
+    listing = f"near.jpg\n{files[1]}\n".encode()
+    fill(tmp_path, {"lists/near.jpg": jpeg(0), "far.jpg": jpeg(1), "lists/all.txt": listing})
+    results_of(tmp_path / "lists/all.txt", tmp_path / "out", enhance=False)
+    select(tmp_path / "out", tmp_path / "picks.csv", ALL)
+    assert {Path(row["image"]) for row in read_csv(tmp_path / "picks.csv")} == set(files)
+    with pytest.raises(UsageError, match="--copy"):
+        select(tmp_path / "out", Export(tmp_path / "to", "cvat"), ALL)
+    select(tmp_path / "out", Export(tmp_path / "to", "cvat", copy=True), ALL)
+    assert {copy.read_bytes() for copy in (tmp_path / "to").rglob("*.jpg")} == {jpeg(0), jpeg(1)}
+
+
 def test_a_document_is_replaced_only_when_asked_and_an_image_never(export, tmp_path):
     fill(tmp_path / "picks", {"files.txt": b"mine", "notes.txt": b"mine", "other.jpg": b"mine"})
     with pytest.raises(UsageError, match="--overwrite"):
