@@ -14,6 +14,8 @@ from seasift.pipelines.results.table import Table
 
 
 class OneWorker:
+    follows_nodes = False
+
     def __init__(self, settings):
         self.workers = settings.workers or 1
 

@@ -93,10 +93,9 @@ class RayCluster:
         """As if the machine had lost power."""
         node = self.nodes.pop(name)
         family = [node, *node.children(recursive=True)] if is_alive(node) else []
-        for stop in (psutil.Process.suspend, psutil.Process.kill):
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    stop(process)
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         node.wait()
 
     def frames_on(self, name):

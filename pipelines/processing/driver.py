@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
@@ -29,12 +29,9 @@ from ..storage import Location, stopping_on_storage_errors
 from . import sampling, upkeep
 from .inventory import Backlog, Inventory
 from .job import Job
+from .publisher import Publisher, publish_finished
 from .summary import Summary
 from .units import Ledger
-
-PUBLISH_SECONDS = 60
-PUBLISH_SHARE = 0.05
-"""The most of a run's time that goes on publishing, however large the table grows."""
 
 
 class Driver:
@@ -152,7 +149,7 @@ class Driver:
             with suppress(OSError, SeasiftError):
                 publish(Journal(replace(journal.lease, out=replace(self.out, patience=0))))
             raise
-        self.publish(job, ledger)
+        publish_finished(job, ledger.take_finished())
 
     def drive(self, job: Job, ledger: Ledger, inventory: Inventory, backlog: Backlog) -> None:
         from .pool import Pool
@@ -169,28 +166,23 @@ class Driver:
             pieces = ledger.cut(inventory.pieces())
 
         self.on_progress(Progress(total_frames=total))
-        working_since, due = float("inf"), time.monotonic() + PUBLISH_SECONDS
-        for report in pool.process(job, ledger.units(pieces)):
-            now = time.monotonic()
-            working_since = min(working_since, now - report.seconds)
-            ledger.enter(report)
-            share = min(ledger.total.weight / max(ledger.weight, 1), 1)
-            self.progress = Progress(ledger.total.frames, total, share, now - working_since)
-            job.journal.lease.news = asdict(self.progress)
-            self.on_progress(self.progress)
-            if now > due:
-                self.publish(job, ledger)
-                due = now + max(PUBLISH_SECONDS, (time.monotonic() - now) / PUBLISH_SHARE)
+        working_since = float("inf")
+        reports = pool.process(job, ledger.units(pieces))
+        with Publisher(job, ledger, on_cluster=pool.follows_nodes) as publisher, closing(reports):
+            for report in reports:
+                now = time.monotonic()
+                working_since = min(working_since, now - report.seconds)
+                ledger.enter(report)
+                share = min(ledger.total.weight / max(ledger.weight, 1), 1)
+                self.progress = Progress(ledger.total.frames, total, share, now - working_since)
+                job.journal.lease.news = asdict(self.progress)
+                self.on_progress(self.progress)
+                publisher.start_if_due()
         self.errors = ledger.total.errors
         if ledger.open:
             raise RunError("Ray lost some of the work. Run again to finish it.")
         if self.settings.sample:
             self.estimate = sampling.estimate(ledger.total, backlog.weight, pool.workers)
-
-    def publish(self, job: Job, ledger: Ledger) -> None:
-        finished = ledger.take_finished()
-        publish(job.journal, list(finished))
-        containers.record(job.journal, finished, job.reading.filter)
 
     def check_readable(self, inventory: Inventory) -> None:
         """Leave to list but not to read would otherwise give an error row for every frame."""

@@ -2,14 +2,14 @@
 
 import math
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 
-from ..cluster import is_private
+from ..cluster import KEEP_MEMORY, is_private
 from ..errors import RunError, UsageError
 from ..nodes import await_nodes, check_nodes, fitness, nodes_with
 from ..settings import Settings
@@ -62,7 +62,7 @@ class Pool:
             room, device, cpus, gpus = cores * on_core, "cpu", share(1, on_core), 0
         return Pool(min(asked or room, room), device, cpus, gpus, not private, asked, settings.wait)
 
-    def process(self, job: Job, units: Iterable[Unit]) -> Iterator[Report]:
+    def process(self, job: Job, units: Iterable[Unit]) -> Generator[Report]:
         """Units that Ray gives up on are handed out again, for as long as others get finished."""
         window = Window(units, self.room)
         check = fitness(local_paths(job, window.open.values()))
@@ -101,11 +101,12 @@ class Pool:
                 compute=actors,
                 num_cpus=self.cpus,
                 num_gpus=self.gpus,
+                runtime_env={"env_vars": KEEP_MEMORY} if self.follows_nodes else None,
             )
             for bundle in watched(reports, self.needs, self.wait):
                 blocks: Any = ray.get(bundle.block_refs)
-                for block in filter(len, blocks):
-                    yield from map(pickle.loads, block["report"].to_pylist())
+                for block in blocks:
+                    yield from (pickle.loads(row["report"]) for row in block.to_pylist())
 
     @property
     def needs(self) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """How many frames a second the driver can hand out: python dispatch.py [COUNT]
 
-A real run, but for the listing, which is made up, and the workers, which only report. The second
-figure adds what the driver does with real workers' rows: folding them into the table.
+A real run, but for the listing, which is made up, and the workers, which only report. Then, apart,
+what the driver's other thread does with real workers' rows: folding them into the table.
 """
 
 import resource
@@ -25,7 +25,7 @@ from seasift.pipelines.processing.units import Report
 from seasift.pipelines.results.journal import Journal
 from seasift.pipelines.results.layout import JOURNAL
 from seasift.pipelines.results.lease import leased
-from seasift.pipelines.results.publishing import publish
+from seasift.pipelines.results.publishing import decide, publish
 from seasift.pipelines.results.schema import SCHEMA, to_parquet
 from seasift.pipelines.results.table import Table
 from seasift.pipelines.sources.source import Source
@@ -56,9 +56,7 @@ def dispatch(folder, count):
         assert run(folder / "survey", folder / "out", Settings(), mark).processed == count
     # The clock starts before the first unit is made, so this includes starting the actors.
     frames, seconds, cpu = np.subtract(marks[-1], marks[0])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"handing out: {frames / seconds:,.0f} frames/s, {frames / cpu:,.0f} a CPU second")
-    print(f"driver's peak memory: {peak:.2f} GiB")
+    show("handing out", frames, seconds, cpu)
 
 
 def fold(folder, count):
@@ -73,7 +71,20 @@ def fold(folder, count):
         started, cpu = time.perf_counter(), time.process_time()
         publish(Journal(lease))
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-    print(f"publishing: {count / seconds:,.0f} rows/s, {count / cpu:,.0f} a CPU second")
+    show("publishing", count, seconds, cpu)
+
+    table, costs = Table(out), []
+    for numbers in ([], table.numbers()):
+        cpu = time.process_time()
+        decide(table, numbers, real, (), generation=9)
+        costs.append(time.process_time() - cpu)
+    print(f"a fold's look at the table: {1e6 * (costs[1] - costs[0]) / count:.1f} µs a row")
+
+
+def show(title, frames, seconds, cpu):
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    rates = f"{frames / seconds:,.0f} frames/s, {frames / cpu:,.0f} a CPU second"
+    print(f"{title}: {rates}; peak memory so far {peak:.2f} GiB")
 
 
 def main(count=2_000_000):
