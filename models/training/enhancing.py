@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..enhancer.correction import Correction
 from ..enhancer.discriminator import Discriminator
 from ..enhancer.perceptual import PerceptualLoss
 from ..networks import Network
@@ -26,12 +27,18 @@ class EnhancerLosses:
     backbone: str = "timm/vgg19.tv_in1k"
     structure: float = 0.0
     """One minus SSIM, over 8×8 tiles."""
+    cast: float = 0.0
+    """The error in colour over large tiles, to which the eye is keener than L1 is."""
+    laser: float = 0.0
+    """How far a red laser dot, wherever it fell, would be from showing red."""
     smoothness: float = 0.0
     """The curvature of the estimated maps, which is what shows as halos."""
     smallest_crop: float = 1.0
     turned: float = 0.0
     jitter: float = 0.0
-    """The largest change to an input's gamma, channel by channel."""
+    """The largest change to an input's exposure, and to its gamma channel by channel."""
+    blend: float = 0.0
+    """Half of the inputs are moved up to this share of the way to their reference, or from it."""
     strobe_lit: float = 0.0
     """The share of inputs that are simulated from their reference, under a strobe."""
     sunlit: float = 0.0
@@ -68,6 +75,11 @@ class EnhancerObjective(Objective):
             terms["perceptual"] = self.perceptual(enhanced, reference)
         if self.weights.structure:
             terms["structure"] = 1 - tiled_ssim(enhanced, reference)
+        if self.weights.cast:
+            error = F.avg_pool2d(enhanced - reference, 16)
+            terms["cast"] = (error - luma(error)).abs().mean()
+        if self.weights.laser:
+            terms["laser"] = faded_lasers(correction, raw)
         if self.weights.smoothness:
             bends = [correction.terms.diff(n=2, dim=axis).abs().mean() for axis in (2, 3)]
             terms["smoothness"] = bends[0] + bends[1]
@@ -88,9 +100,13 @@ class EnhancerObjective(Objective):
         with torch.autocast(pairs.device.type, enabled=False):
             pairs = reframe(pairs, self.network.config.size, share.smallest_crop, share.turned)
         raw, reference = (half.contiguous() for half in pairs.chunk(2, 1))
+        if share.blend:
+            way = chance(raw, 0.5) * uniform(raw, -share.blend / 3, share.blend)
+            raw = raw.lerp(reference, way).clamp(0, 1)
         if share.jitter:
             gamma = uniform(raw, -1, 1) + uniform(raw, -0.5, 0.5, channels=3)
-            raw = raw ** torch.exp(share.jitter * gamma / 1.5)
+            exposure = torch.exp(share.jitter * uniform(raw, -1.5, 1))
+            raw = (exposure * raw ** torch.exp(share.jitter * gamma / 1.5)).clamp(max=1)
         draw = uniform(raw, 0, 1).flatten()
         for remake, part in (
             (strobe_lit, share.strobe_lit),
@@ -109,6 +125,16 @@ class EnhancerObjective(Objective):
 def paired(batch: Batch) -> Tensor:
     """(n, 6, height, width): each input with its reference."""
     return to_frames(torch.cat([batch["input"], batch["reference"]], 3), batch["input"].device)
+
+
+def faded_lasers(correction: Correction, raw: Tensor) -> Tensor:
+    """Dots are too small for the network to see, so the correction is tried on one in each tile."""
+    red, green, blue = F.avg_pool2d(raw, 16).split(1, 1)
+    dotted = torch.cat([torch.maximum(red, green) + 0.25, green, blue], 1)
+    with torch.autocast(raw.device.type, enabled=False):
+        shown = correction(dotted)
+    faded = F.relu(0.15 - (shown[:, :1] - shown[:, 1:].amax(1, keepdim=True)))
+    return (faded * (dotted[:, :1] <= 1)).mean()
 
 
 def tiled_ssim(first: Tensor, second: Tensor) -> Tensor:
