@@ -7,7 +7,7 @@ from socket import gethostname
 from typing import Any, Literal
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import RayError, RayTaskError
 from ray.util.placement_group import placement_group, remove_placement_group
 
 from .errors import RunError, UsageError
@@ -82,6 +82,8 @@ def check_nodes(check: Check) -> None:
     for answer in answered:
         try:
             problem = ray.get(answer)
+        except RayTaskError as error:
+            raise RunError(f"A node could not be checked: {error.cause!r}") from error
         except RayError:  # nodes may leave at any time
             continue
         if problem:

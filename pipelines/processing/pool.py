@@ -96,7 +96,7 @@ class Pool:
             reports = units.map_batches(
                 Actor,
                 fn_constructor_args=[briefing],
-                batch_size=None,
+                batch_size=1,
                 batch_format="pyarrow",
                 compute=actors,
                 num_cpus=self.cpus,

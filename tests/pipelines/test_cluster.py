@@ -87,10 +87,10 @@ def test_a_gpu_is_awaited_for_a_while_and_then_takes_all_the_work(cluster, s3):
     assert missing.returncode == 1 and "has 0 of the 1 GPUs" in missing.stderr, missing.stderr
 
     before = {name: cluster.frames_on(name) for name in cluster.nodes}
+    waiting = start(*run, "--device", "cuda", env=cluster.environment)
     cluster.add("gpu", gpus=1)
-    if not torch.cuda.is_available():
-        unusable = seasift(*run, "--device", "cuda", env=cluster.environment)
-        assert unusable.returncode == 1 and "cannot use it" in unusable.stderr, unusable.stderr
+    _, errors = waiting.communicate(timeout=600)
+    assert torch.cuda.is_available() or "cannot use it" in errors, errors
     output_of(start(*run, env=cluster.environment))
     assert rows_of(f"{s3}/results").keys() == frames.keys()
     assert cluster.frames_on("gpu") == ["0"] * 24
@@ -98,11 +98,13 @@ def test_a_gpu_is_awaited_for_a_while_and_then_takes_all_the_work(cluster, s3):
 
 
 def test_a_node_with_another_version_is_refused_at_the_start(cluster, tmp_path):
-    old = fill(tmp_path, {"seasift-0.0.1.dist-info/METADATA": b"Name: seasift\nVersion: 0.0.1\n"})
+    about = b"Name: seasift\nVersion: 0.0.1\n"
+    old = fill(tmp_path / "old", {"seasift-0.0.1.dist-info/METADATA": about})
     cluster.add("old", path=old)
     source = fill(tmp_path / "survey", {"a.jpg": jpeg()})
     environment = cluster.environment | {"RAY_ADDRESS": cluster.address}
-    result = seasift("run", source, "--out", tmp_path / "out", env=environment)
+    # Ray puts the working directory on the workers' path, and a checkout states its own version.
+    result = seasift("run", source, "--out", tmp_path / "out", env=environment, cwd=tmp_path)
     assert result.returncode == 2 and "has seasift 0.0.1" in result.stderr, result.stderr
     assert rows_of(tmp_path / "out") == {}
 
