@@ -7,12 +7,10 @@ from typer import Argument
 from .. import pipelines
 from ..pipelines.curation.navigation.options import Navigation
 from ..pipelines.results.layout import REPORT
+from . import navigation_options as nav
 from . import options
 from .run import option
 from .screen import say
-from .select import LOGS, field_and_name
-
-AS_SELECT = "As for `select`."
 
 
 def report(
@@ -23,18 +21,14 @@ def report(
     all_pictures: Annotated[
         bool, option(None, "Fetch every picture, however long it takes.", "--all-pictures")
     ] = False,
-    source: Annotated[
-        str | None, option(None, "The originals, if they have moved.", "--source", metavar="SOURCE")
-    ] = None,
-    navigation: Annotated[
-        list[str] | None, option(LOGS, "A log for the track plots. Repeatable.", metavar="FILE")
-    ] = None,
-    column: Annotated[list[str] | None, option(LOGS, AS_SELECT, metavar="FIELD=NAME")] = None,
-    tolerance: Annotated[float, option(LOGS, AS_SELECT, metavar="SECONDS")] = Navigation.tolerance,
-    clock_offset: Annotated[float, option(LOGS, AS_SELECT, metavar="SECONDS")] = 0,
-    time_zone: Annotated[str | None, option(LOGS, AS_SELECT, metavar="ZONE")] = None,
-    log_time_zone: Annotated[str | None, option(LOGS, AS_SELECT, metavar="ZONE")] = None,
-    time_format: Annotated[str | None, option(LOGS, AS_SELECT, metavar="FORMAT")] = None,
+    navigation: nav.Files = None,
+    column: nav.Columns = None,
+    tolerance: nav.Tolerance = Navigation.tolerance,
+    clock_offset: nav.ClockOffset = 0,
+    time_zone: nav.TimeZone = None,
+    log_time_zone: nav.LogTimeZone = None,
+    time_format: nav.TimeFormat = None,
+    source: options.MovedSource = None,
     source_endpoint: options.SourceEndpoint = None,
     source_profile: options.SourceProfile = None,
     anonymous: options.Anonymous = False,
@@ -42,21 +36,12 @@ def report(
     out_profile: options.OutProfile = None,
 ) -> None:
     """Write the report again: one offline page of totals, reasons, charts and frames to mark."""
-    logs = Navigation(
-        files=navigation or (),
-        columns=dict(map(field_and_name, column or ())),
-        tolerance=tolerance,
-        clock_offset=clock_offset,
-        time_zone=time_zone,
-        log_time_zone=log_time_zone,
-        time_format=time_format,
+    access = source_endpoint, source_profile, anonymous
+    logs = nav.navigation_of(
+        navigation, column, tolerance, clock_offset, time_zone, log_time_zone, time_format, access
     )
-    results, originals = options.located(out, out_endpoint, out_profile), None
-    if source or source_endpoint or source_profile or anonymous:
-        from ..pipelines.results.manifest import Manifest
-
-        address = source or Manifest.of(results).source
-        originals = options.located(address, source_endpoint, source_profile, anonymous)
+    results = options.located(out, out_endpoint, out_profile)
+    originals = options.originals(results, source, access)
     notes = pipelines.report(
         results, to, navigation=logs, source=originals, all_pictures=all_pictures
     )

@@ -11,12 +11,12 @@ from ..pipelines.curation.exports.options import Export, Format, Version
 from ..pipelines.curation.navigation.options import Navigation
 from ..pipelines.curation.selection.rules import Rules
 from ..pipelines.errors import UsageError
+from . import navigation_options as nav
 from . import options
 from .run import option
 from .selection_screen import show_selection
 
-FILTERS, THINNING, LOGS, EXPORT = "Which frames", "Fewer of them", "Navigation", "Export"
-IN_BUCKET = ("s3://", "s3a://")
+FILTERS, THINNING, EXPORT = "Which frames", "Fewer of them", "Export"
 
 
 def select(
@@ -74,27 +74,13 @@ def select(
     keep_duplicates: Annotated[
         bool, option(THINNING, "Keep every copy of identical files.", "--keep-duplicates")
     ] = False,
-    navigation: Annotated[
-        list[str] | None, option(LOGS, "A CSV, iFDO or GPX log. Repeatable.", metavar="FILE")
-    ] = None,
-    column: Annotated[
-        list[str] | None, option(LOGS, "As in depth=Pres. Repeatable.", metavar="FIELD=NAME")
-    ] = None,
-    tolerance: Annotated[
-        float, option(LOGS, "Between a frame and its row.", metavar="SECONDS")
-    ] = Navigation.tolerance,
-    clock_offset: Annotated[
-        float, option(LOGS, "To add to the camera's clock.", metavar="SECONDS")
-    ] = 0,
-    time_zone: Annotated[
-        str | None, option(LOGS, "The camera's: +10:00 or Australia/Hobart.", metavar="ZONE")
-    ] = None,
-    log_time_zone: Annotated[
-        str | None, option(LOGS, "The logs', if not UTC.", metavar="ZONE")
-    ] = None,
-    time_format: Annotated[
-        str | None, option(LOGS, "The logs', as in '%d/%m/%Y %H:%M:%S'.", metavar="FORMAT")
-    ] = None,
+    navigation: nav.Files = None,
+    column: nav.Columns = None,
+    tolerance: nav.Tolerance = Navigation.tolerance,
+    clock_offset: nav.ClockOffset = 0,
+    time_zone: nav.TimeZone = None,
+    log_time_zone: nav.LogTimeZone = None,
+    time_format: nav.TimeFormat = None,
     images: Annotated[Version, option(EXPORT, "Which to hand on.")] = "original",
     copy: Annotated[
         bool, option(EXPORT, "Copy the images too, and refer to the copies.", "--copy")
@@ -109,10 +95,7 @@ def select(
     ifdo_header: Annotated[
         str | None, option(EXPORT, "Your iFDO or header, to extend.", metavar="FILE")
     ] = None,
-    source: Annotated[
-        str | None,
-        option(EXPORT, "The originals, if they have moved.", "--source", metavar="SOURCE"),
-    ] = None,
+    source: options.MovedSource = None,
     source_endpoint: options.SourceEndpoint = None,
     source_profile: options.SourceProfile = None,
     anonymous: options.Anonymous = False,
@@ -141,27 +124,15 @@ def select(
         by=by or (),
     )
     access = source_endpoint, source_profile, anonymous
-    logs = Navigation(
-        files=[
-            options.located(f, *access) if f.startswith(IN_BUCKET) else f for f in navigation or ()
-        ],
-        columns=dict(map(field_and_name, column or ())),
-        tolerance=tolerance,
-        clock_offset=clock_offset,
-        time_zone=time_zone,
-        log_time_zone=log_time_zone,
-        time_format=time_format,
+    logs = nav.navigation_of(
+        navigation, column, tolerance, clock_offset, time_zone, log_time_zone, time_format, access
     )
     if to is None and (format or copy):
         raise UsageError("Say where to write with --to.")
     results = options.located(out, out_endpoint, out_profile)
-    export, originals = None, source
+    export = None
     if to is not None:
-        if any(access):
-            from ..pipelines.results.manifest import Manifest
-
-            originals = options.located(source or Manifest.of(results).source, *access)
-        in_bucket = to.startswith(IN_BUCKET) and not results.is_local
+        in_bucket = to.startswith(options.IN_BUCKET) and not results.is_local
         export = Export(
             options.located(to, out_endpoint, out_profile) if in_bucket else to,
             format,
@@ -170,17 +141,10 @@ def select(
             overwrite=overwrite,
             base_url=base_url,
             ifdo_header=ifdo_header,
-            source=originals,
+            source=options.originals(results, source, access),
         )
     selection = pipelines.select(results, export, rules, logs)
     if as_json:
         print(json.dumps(asdict(selection), indent=2))
     else:
         show_selection(selection)
-
-
-def field_and_name(text: str) -> tuple[str, str]:
-    field, equals, name = text.partition("=")
-    if not equals:
-        raise UsageError(f"--column is {text!r}, but must be FIELD=NAME, as in depth=Pres.")
-    return field.strip().lower(), name
