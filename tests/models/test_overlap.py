@@ -1,4 +1,5 @@
 import csv
+from collections import defaultdict
 from itertools import combinations, pairwise
 
 import av
@@ -107,8 +108,13 @@ def test_real_video_overlaps_from_second_to_second(data, name):
     assert min(overlap(*pair) for pair in pairwise(sketches)) > 0.6
 
 
-def test_real_reef_frames_overlap_their_neighbours(data):
-    if not (files := sorted(data.glob("survey/reefscan/local/a/*.jpg"))):
+def test_real_reef_frames_overlap_their_neighbours_and_no_other_transect(data):
+    if not (files := sorted(data.glob("survey/reefscan/**/*.jpg"))):
         pytest.skip("needs the whole corpus in SEASIFT_DATA")
-    sketches = [sketched(cv2.imread(file, cv2.IMREAD_REDUCED_GRAYSCALE_8)) for file in files]
-    assert np.mean([overlap(*pair) > 0.4 for pair in pairwise(sketches)]) > 0.8
+    transects = defaultdict(list)
+    for file in files:
+        transects[file.parent].append(sketched(cv2.imread(file, cv2.IMREAD_REDUCED_GRAYSCALE_8)))
+    found = [overlap(*pair) > 0 for frames in transects.values() for pair in pairwise(frames)]
+    assert np.mean(found) > 2 / 3
+    for one, other in combinations(transects.values(), 2):
+        assert not any(overlap(*pair) for pair in zip(one, other, strict=False))

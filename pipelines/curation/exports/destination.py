@@ -10,6 +10,9 @@ from ...errors import UsageError
 from ...results.layout import ENHANCED, MANIFEST, REPORT, STATE, TABLE
 from ...sources.names import kind_of
 from ...storage import Location
+from ..calibration.stored import FILE as CALIBRATION
+
+OWN = (CALIBRATION, ENHANCED, MANIFEST, REPORT, STATE, TABLE)
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Destination:
     written: list[str] = field(default_factory=list)
 
     def check_outside_results(self, place: Location) -> None:
-        if any(within(place, self.out / own) for own in (ENHANCED, MANIFEST, REPORT, STATE, TABLE)):
+        if any(within(place, self.out / own) for own in OWN):
             raise UsageError(f"{place} is among the run's own results. Choose another --to.")
 
     def check(self, name: str) -> None:

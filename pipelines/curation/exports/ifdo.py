@@ -4,6 +4,7 @@ import hashlib
 import json
 import posixpath
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 
 from ...results.schema import Row
@@ -54,23 +55,27 @@ COLUMNS += ["quality", "verdict", "faults"]
 def write_ifdo(parcel: Parcel) -> None:
     given, their_items = read_ifdo(parcel.ifdo) if parcel.ifdo else ({}, {})
     their_names = [name for name, entries in their_items.items() if len(entries) == 1]
-    keys = (rows["key"] for rows in Table(parcel.images.out).scan(["key"])) if their_names else []
-    theirs, _ = Names(keys, their_names).match(their_names)
+    theirs = {}
+    if their_names:
+        theirs, _ = Names(Table(parcel.images.out), their_names).match(their_names)
     if their_items:  # a selection is another set than the one it was drawn from
         given = {name: value for name, value in given.items() if name not in IDENTITY}
     time_format = str(given.get("image-datetime-format", TIME_FORMAT))
     firsts: Fields = {}
+    lacking: Counter[str] = Counter()
     digest, minted = hashlib.sha256(), 0
 
     def items() -> Iterator[str]:
         nonlocal minted
         for row in parcel.files(COLUMNS, hashes=True):
-            own = their_items[their_names[theirs[row["key"]]]][0] if row["key"] in theirs else {}
+            key = row["key"]
+            own = their_items[their_names[theirs[key][0]]][0] if key in theirs else {}
             if parcel.images.enhanced:
                 own = {name: value for name, value in own.items() if name not in OF_THE_FILE}
             minted += "image-uuid" not in own
             item = item_of(row, own, parcel.served(row), time_format)
             digest.update(str(item["image-uuid"]).encode())
+            lacking.update(name for name in FROM_FIRST_ITEM if name not in item)
             for name in FROM_FIRST_ITEM:
                 if name in item and "image-datetime-format" not in item:
                     firsts.setdefault(name, item[name])
@@ -81,6 +86,11 @@ def write_ifdo(parcel: Parcel) -> None:
         write_separated(file, items(), "},")
         header = header_of(parcel, firsts, given, uuid_of(digest.hexdigest()))
         file.write(f'"{HEADER}": {json.dumps(header, indent=2, default=str)}}}\n')
+    if borrowed := [f"{name} ({lacking[name]:,})" for name in firsts if lacking[name]]:
+        parcel.warnings.append(
+            f"Some images have no {', '.join(borrowed)}. iFDO readers give them the header's "
+            "value, which was not measured for them. Leave them out with --where if that matters."
+        )
     if missing := [name for name in REQUIRED if name not in header]:
         parcel.warnings.append(
             f"A valid iFDO also needs {', '.join(missing)}. Give them in a JSON or YAML file with "

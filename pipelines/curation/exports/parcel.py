@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import NoReturn, TextIO
 from urllib.parse import quote
 
 import pyarrow as pa
@@ -64,5 +64,5 @@ class Parcel:
 
     def refuse(
         self, row: Row, cause: str, way_out: str = "Pass --copy or --images enhanced"
-    ) -> None:
+    ) -> NoReturn:
         raise UsageError(f"{row['key']!r} {cause}, so this format cannot refer to it. {way_out}.")

@@ -79,6 +79,9 @@ def write_cvat(parcel: Parcel) -> None:
 
 
 def write_label_studio(parcel: Parcel) -> None:
+    # It may serve any file below its document root, which has to lie above the images' folder.
+    document_root = posixpath.dirname(parcel.images.root.path)
+
     def tasks() -> Iterator[str]:
         for row in parcel.files(["dive", *MEASURED]):
             if re.search(r"\.(tiff?|p[gpn]m)$", row["name"], re.IGNORECASE):
@@ -87,7 +90,9 @@ def write_label_studio(parcel: Parcel) -> None:
                 )
             image = row["image"]
             if "://" not in image:
-                image = f"/data/local-files/?d={quote(image.lstrip('/'))}"
+                if not (parcel.export.base_url or image.startswith(f"{parcel.images.root}/")):
+                    parcel.refuse(row, "is not below the folder of the file list")
+                image = f"/data/local-files/?d={quote(posixpath.relpath(image, document_root))}"
             known = {
                 name: row[name] for name in ("key", "dive", *MEASURED) if row[name] is not None
             }
@@ -107,8 +112,8 @@ def write_label_studio(parcel: Parcel) -> None:
     if parcel.images.root.is_local and not parcel.export.base_url:
         parcel.notes.append(
             "Start Label Studio with LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED=true and "
-            f"LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT=/, and add {parcel.images.root} to the "
-            "project as local storage."
+            f"LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT={document_root}, and add "
+            f"{parcel.images.root} to the project as local storage."
         )
 
 

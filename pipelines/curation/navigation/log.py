@@ -46,6 +46,24 @@ class Log:
     notes: list[str]
 
 
+def log_files(options: Navigation) -> list[Location]:
+    """Each once. A `*` in a name that no file bears stands for any part of a name."""
+    files = {}
+    for given in map(Location.of, options.files):
+        is_pattern = "*" in given.path and not given.exists()
+        files |= {str(file): file for file in (matching(given) if is_pattern else [given])}
+    return list(files.values())
+
+
+def matching(pattern: Location) -> list[Location]:
+    only_stars = re.sub(r"[\[?]", r"[\g<0>]", pattern.path)
+    paths = sorted(map(str, pattern.ask(lambda: pattern.fs.glob(only_stars))))
+    # macOS leaves a `._` file beside each file on a memory card.
+    if files := [replace(pattern, path=path) for path in paths if "/._" not in path]:
+        return files
+    raise UsageError(f"No log matches {pattern}. Check the pattern, and its letter case.")
+
+
 def read_log(file: Location, options: Navigation, wanted: Collection[str] = ()) -> Log:
     """Of the log's further columns, it keeps those that are `wanted`."""
     table, found, options = read_columns(file, options)
@@ -75,13 +93,13 @@ def read_log(file: Location, options: Navigation, wanted: Collection[str] = ()) 
     if not any(cells("name")) and (times == NO_TIME).all():
         raise UsageError(f"{file} has no row with a file name or a time.")
 
-    values, notes = measurements(file, table, found)
+    values, notes = measurements(table, found)
     for name in table.column_names:
         if name in wanted and name not in RANGES:
             values[name] = further(table, name)
     if not values:
         notes.append(
-            f"{file} gives no position, altitude or depth (its columns: {listed(table)}). "
+            f"there is no position, altitude or depth (the columns: {listed(table)}). "
             "Name them with --column."
         )
     serials = np.array([serial_of(cell) for cell in cells("serial")])
@@ -116,9 +134,7 @@ def read_columns(
     return table, found, options
 
 
-def measurements(
-    file: Location, table: pa.Table, found: dict[str, str]
-) -> tuple[dict[str, pa.Array], list[str]]:
+def measurements(table: pa.Table, found: dict[str, str]) -> tuple[dict[str, pa.Array], list[str]]:
     values, notes = {}, []
     for field in (field for field in RANGES if field in found):
         column = np.array(numbers(table, found[field], gaps=True))
@@ -137,15 +153,13 @@ def measurements(
         latitude[no_fix] = longitude[no_fix] = np.nan
     if "depth" in values and (values["depth"] < 0).sum() > (values["depth"] > 0).sum():
         values["depth"] *= -1
-        notes.append(f"{file}: {found['depth']} is negative, and was read as metres down.")
+        notes.append(f"{found['depth']} is negative, and was read as metres down.")
     for field, column in list(values.items()):
         if field in ("altitude", "area"):
             column[column <= 0] = np.nan  # an altimeter that has lost the bottom
         if not np.nan_to_num(column).any() and (np.isnan(column).all() or field not in POSITION):
             del values[field]
-            notes.append(
-                f"{file}: {found[field]} is always 0 or invalid, so it counts as not recorded."
-            )
+            notes.append(f"{found[field]} is always 0 or invalid, so it counts as not recorded.")
         elif field == "heading":
             column %= 360
     return {field: pa.array(column, from_pandas=True) for field, column in values.items()}, notes

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .log import Log, serial_of
-from .names import Names
 from .times import NO_TIME
 
 BY_NAME = -1
@@ -48,20 +47,12 @@ class Matcher:
     """The start of every key that the log can serve."""
     named_keys: pa.Array
     named_rows: np.ndarray
-    notes: list[str]
     timelines: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @staticmethod
-    def of(log: Log, folder: str, names: Names) -> Matcher:
-        named, doubtful = names.match(log.names, folder)
-        notes = list(log.notes)
-        if doubtful:
-            notes.append(
-                f"{log.file}: {doubtful:,} file names could mean several frames, and were not "
-                "used. Put the folder in the names, or the log in the frames' folder."
-            )
+    def of(log: Log, folder: str, named: dict[str, int]) -> Matcher:
         rows = np.array([*named.values()], np.int64)
-        return Matcher(log, folder, pa.array([*named], pa.string()), rows, notes)
+        return Matcher(log, folder, pa.array([*named], pa.string()), rows)
 
     def may_cover(self, frames: Frames, tolerance: int) -> bool:
         """A quick test, since an archive has thousands of logs and a batch needs few of them."""

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...results.table import Table
+from .times import microseconds
+
 EXTENSION = r"\.[a-z][a-z0-9]{1,3}$"
 
 
@@ -28,28 +31,35 @@ def endings(path: str) -> list[str]:
 class Names:
     """The keys whose file names occur among `names`, by every ending of their paths."""
 
-    def __init__(self, keys: Iterable[pa.Array], names: Iterable[str | None]) -> None:
+    def __init__(self, table: Table, names: Iterable[str | None]) -> None:
         stems = {stem(spelled(name).rpartition("/")[2]) for name in names if name}
         mentioned = pa.array(stems, pa.string())
         self.whole: dict[str, list[str]] = defaultdict(list)
         self.ending: dict[str, list[str]] = defaultdict(list)
         self.folders: set[str] = set()
-        for batch in keys:
-            paths = pc.utf8_lower(pc.replace_substring(batch, "\\", "/"))
+        self.clocks: dict[str, int] = {}
+        for batch in table.scan(["key", "present", "taken_at"]):
+            rows = batch.filter(batch["present"])
+            paths = pc.utf8_lower(pc.replace_substring(rows["key"], "\\", "/"))
             parts = pc.extract_regex(paths, "(?s)^(?P<folder>.*/)?(?P<file>[^/]*)$")
             for folder in pc.unique(parts.field("folder")).to_pylist():
                 while folder and folder not in self.folders:
                     self.folders.add(folder)
                     folder = folder[: folder.rfind("/", 0, -1) + 1]
             files = pc.replace_substring_regex(parts.field("file"), EXTENSION, "")
-            for key in batch.filter(pc.is_in(files, mentioned)).to_pylist():
+            rows = rows.filter(pc.is_in(files, mentioned))
+            keys = rows["key"].to_pylist()
+            self.clocks.update(zip(keys, microseconds(rows["taken_at"]).tolist(), strict=True))
+            for key in keys:
                 self.whole[spelled(key)].append(key)
                 for ending in endings(stem(spelled(key))):
                     self.ending[ending].append(key)
         self.folder_names = {folder.split("/")[-2] for folder in self.folders}
 
-    def match(self, names: Sequence[str | None], folder: str = "") -> tuple[dict[str, int], int]:
-        """The row for each key, and how many names were too doubtful to use.
+    def match(
+        self, names: Sequence[str | None], folder: str = ""
+    ) -> tuple[dict[str, list[int]], int]:
+        """The rows that name each key, and how many names were too doubtful to use.
 
         `folder` ends in `/`, and holds all the frames that the names can mean.
         """
@@ -66,7 +76,7 @@ class Names:
         # Where most names could mean any dive's frame, the rest may be another dive's as well.
         wary = doubtful > len(rows)
         sure = {
-            key: found[0]
+            key: found
             for key, found in rows.items()
             if len({names[row] for row in found}) == 1 and not (wary and key in inexact)
         }

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,8 @@ from ...results.schema import SCHEMA
 from ...results.table import Table
 from ...storage import Location
 from ...streams import prefetched
-from .log import RANGES, Log, read_log
+from .claims import believed
+from .log import RANGES, Log, log_files, read_log
 from .matching import Frames, Matcher
 from .names import Names
 from .options import Navigation
@@ -39,28 +41,40 @@ class Track:
     matchers: list[Matcher]
     schema: pa.Schema
     """All that can be scanned. Logged positions take the place of the files' own."""
-    notes: list[str] = field(default_factory=list)
 
     @staticmethod
     def load(options: Navigation, out: Location, wanted: Collection[str] = ()) -> Track:
         """`wanted` are further columns to take from the logs that have them, in lower case."""
         table, source = Table(out), Manifest.of(out).source
         further = set(wanted) - {*SCHEMA.names, *ADDED.names}
-        logs = [read_log(Location.of(file), options, further) for file in options.files]
+        logs = [read_log(file, options, further) for file in log_files(options)]
         for ours, theirs in options.columns.items():
             if theirs and not any(log.columns.get(ours) == theirs.strip().lower() for log in logs):
                 raise UsageError(f"--column {ours}={theirs}: no log has values under that name.")
-        keys = (batch["key"] for batch in table.scan(["key"])) if logs else []
-        names = Names(keys, (name for log in logs for name in log.names))
-        matchers = [Matcher.of(log, folder_of(log, source, names), names) for log in logs]
+        matchers = []
+        if logs:
+            names = Names(table, (name for log in logs for name in log.names))
+            folders = [folder_of(log, source, names) for log in logs]
+            matchers = list(map(Matcher.of, logs, folders, believed(logs, folders, names, options)))
         types: dict[str, pa.DataType] = {}
         for name, column in (item for log in logs for item in log.values.items()):
             types[name] = (
                 column.type if types.get(name, column.type) == column.type else pa.string()
             )
         schema = pa.schema([*SCHEMA, *ADDED, *(t for t in types.items() if t[0] in further)])
-        notes = [note for matcher in matchers for note in matcher.notes]
-        return Track(table, options, matchers, schema, notes)
+        return Track(table, options, matchers, schema)
+
+    @property
+    def notes(self) -> list[str]:
+        """What is true of many logs is said once."""
+        files = defaultdict(list)
+        for log in (matcher.log for matcher in self.matchers):
+            for note in log.notes:
+                files[note].append(log.file)
+        return [
+            f"{first}{f' and {len(others):,} more' if others else ''}: {note}"
+            for note, (first, *others) in files.items()
+        ]
 
     @property
     def logged(self) -> set[str]:

@@ -1,5 +1,6 @@
 """`seasift select`, from top to bottom."""
 
+import re
 from dataclasses import replace
 
 import duckdb
@@ -13,13 +14,14 @@ from ...storage import Address, Location, stopping_on_storage_errors
 from ..calibration import Calibration
 from ..exports.handover import Handover
 from ..exports.options import Export
+from ..navigation.log import RANGES, log_files
 from ..navigation.options import Navigation
-from ..navigation.track import Track
+from ..navigation.track import ADDED, Track
 from . import thinning
 from .account import Selection, by_column, by_dive, find_gaps
 from .conditions import check_where, conditions, first_line, seal, words
-from .rules import Fate, Rules
-from .survey import CONTENT, Survey, quoted
+from .rules import LIMITED, Fate, Rules
+from .survey import CLOCK, CONTENT, Survey, quoted
 
 
 def select(
@@ -33,6 +35,7 @@ def select(
     rules = replace(rules, by=[name.strip().lower() for name in rules.by])
     with stopping_on_storage_errors(f"select from {out}"), database() as db:
         manifest = Manifest.of(out)
+        navigation = replace(navigation, files=log_files(navigation))
         export = to if to is None or isinstance(to, Export) else Export(to)
         handover = export and Handover.prepare(export, out, manifest, navigation)
         calibration = Calibration.read(out) if rules.calibration else None
@@ -84,7 +87,7 @@ def carried(rules: Rules, track: Track) -> dict[str, str]:
         "content": not rules.keep_duplicates and CONTENT,
         "quality": (rules.best or rules.every_seconds or rules.every_metres)
         and "coalesce(quality, 0)",
-        "taken_at": rules.every_seconds and "taken_at",
+        "taken_at": rules.every_seconds and CLOCK,
         "navigation": track.matchers and "if(status = 'ok', coalesce(navigation, 'none'), NULL)",
         **{name: rules.every_metres and name for name in ("latitude", "longitude")},
         **{
@@ -97,7 +100,7 @@ def carried(rules: Rules, track: Track) -> dict[str, str]:
 
 
 def choose(survey: Survey, rules: Rules, applied: list[Fate]) -> Selection:
-    warnings = list(survey.track.notes)
+    warnings = survey.track.notes + unlogged(rules, survey.track)
     if not rules.keep_duplicates:
         applied.append(Fate.DUPLICATE)
         thinning.drop_duplicates(survey)
@@ -137,6 +140,18 @@ def choose(survey: Survey, rules: Rules, applied: list[Fate]) -> Selection:
         notes=[],
         warnings=warnings,
     )
+
+
+def unlogged(rules: Rules, track: Track) -> list[str]:
+    """Warnings of the measurements that the rules ask for and no log gives."""
+    asked = {*words(re.sub(r"'[^']*'", "", rules.where or "")), *rules.by}
+    asked |= {name for name in LIMITED if rules.limits(name) != (None, None)}
+    return [
+        f"No frame has a logged {name}. Give a log with --navigation, and name its column with "
+        f"--column {name}=NAME."
+        for name in ADDED.names
+        if name in asked and name in RANGES and name not in track.logged
+    ]
 
 
 def matches(survey: Survey) -> dict[str, int]:

@@ -40,6 +40,7 @@ def best_in_each(stretches: np.ndarray, quality: np.ndarray) -> np.ndarray:
 def along_track(latitude: np.ndarray, longitude: np.ndarray, step: float) -> np.ndarray:
     """Metres travelled at each frame. Frames with no position lie between their neighbours.
 
+    Before the first fix and after the last it is NaN: nothing says that the camera stood still.
     Measured in chords of at least `step`: adding up every fix would count its jitter as travel.
     """
     known = np.flatnonzero(~np.isnan(latitude + longitude))
@@ -53,4 +54,4 @@ def along_track(latitude: np.ndarray, longitude: np.ndarray, step: float) -> np.
         metres.append(furthest)
         if chord >= step:
             start, behind = point, behind + chord
-    return np.interp(np.arange(len(latitude)), known, metres)
+    return np.interp(np.arange(len(latitude)), known, metres, left=np.nan, right=np.nan)

@@ -18,10 +18,14 @@ from .rules import Fate
 
 BATCH = 50_000
 PLACE = "#place"
-"""A frame's index in the survey, under a name that no log's column has."""
+DIVE = '"#dive"'
+"""A frame's index in the survey and its dive's, under names that no log's column has."""
 
 CONTENT = r"hash(sha256, if(contains(key, '/page'), regexp_extract(key, '/page\d+$'), ''))"
 """The pages of a TIFF share their file's digest."""
+
+CLOCK = r"coalesce(taken_at, epoch_ms(try_cast(regexp_extract(key, '/(\d{9})ms$', 1) AS BIGINT)))"
+"""A video that does not say when it began still times its own frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +50,14 @@ class Survey:
         }
         names = sorted(names)
         numbers = pa.array(range(len(names)), pa.int32())
-        db.register(
-            "dives", pa.table({"dive": pa.array(names, pa.string()), "dive_number": numbers})
-        )
+        db.register("dives", pa.table({"dive": pa.array(names, pa.string()), "#dive": numbers}))
         db.register("scanned", track.scan([n for n in track.schema.names if n in mentioned]))
         db.execute(
-            f"CREATE TEMPORARY TABLE survey AS SELECT dive_number, {listed} "
+            f"CREATE TEMPORARY TABLE survey AS SELECT {DIVE}, {listed} "
             "FROM scanned JOIN dives USING (dive) WHERE present "
-            "ORDER BY dive_number, scanned.taken_at, key"
+            f"ORDER BY {DIVE}, scanned.taken_at, key"
         )
-        spans = db.sql(
-            "SELECT dive_number, min(rowid), max(rowid) FROM survey GROUP BY 1 ORDER BY 1"
-        )
+        spans = db.sql(f"SELECT {DIVE}, min(rowid), max(rowid) FROM survey GROUP BY 1 ORDER BY 1")
         dives = {names[number]: slice(first, last + 1) for number, first, last in spans.fetchall()}
         fates = np.asarray(db.sql("SELECT fate FROM survey").fetchnumpy()["fate"])
         return Survey(db, track, dives, fates)

@@ -120,10 +120,12 @@ def test_cvat_gets_the_size_as_shown(export):
     ]
 
 
-def test_label_studio_gets_escaped_urls_in_files_that_it_can_take(export, monkeypatch, tmp_path):
+def test_label_studio_gets_escaped_urls_in_files_that_it_can_take(
+    export, survey, monkeypatch, tmp_path
+):
     local = json.loads(export("label-studio").read_text())[2]["data"]
-    assert local["image"].startswith("/data/local-files/?d=")
-    assert local["image"].endswith("/source/%3D1%2B1.jpg")
+    assert local["image"] == "/data/local-files/?d=source/%3D1%2B1.jpg"
+    assert f"DOCUMENT_ROOT={survey}," in export.account.notes[0]
     assert 0 <= local["quality"] <= 1
     monkeypatch.setattr(tools, "MOST_TASKS", 2)
     first = json.loads(
@@ -155,6 +157,7 @@ def test_an_ifdo_loads_and_names_what_only_the_user_can_add(export, survey):
     assert (first.image_altitude_meters, first.image_meters_above_ground) == (-700, 2.5)
     assert first.image_hash_sha256 == digest(survey / "source" / NAMES[0])
     assert "image-pi" in export.account.warnings[-1]
+    assert "image-latitude (2)" in export.account.warnings[-2]
 
     enhanced = iFDO.load(export("ifdo", "enhanced.json", images="enhanced")).image_set_items[
         NAMES[0]
@@ -262,6 +265,7 @@ def test_a_document_is_replaced_only_when_asked_and_an_image_never(export, tmp_p
         ("list", "source"),
         ("csv", "log.csv"),
         ("list", "out/run.json"),
+        ("coco", "out/calibration.json"),
         ("parquet", "out/frames/picks.parquet"),
         ("files", "out/enhanced"),
         ("files", "source/picks"),

@@ -173,6 +173,52 @@ def test_a_name_that_every_dive_has_is_never_guessed(join):
     ]
 
 
+@pytest.mark.parametrize("one_log", [True, False])
+def test_a_name_that_the_logs_give_to_two_dives_is_settled_by_time_or_not_at_all(join, one_log):
+    def logs(header, *rows):
+        texts = ["\n".join(rows)] if one_log else rows
+        return {f"{n}.csv": f"{header}\n{text}" for n, text in enumerate(texts)}
+
+    timed = logs("file,time,depth", f"1.jpg,{at(-3600)},1", f"1.jpg,{at(0)},2")
+    assert join(timed, ["second/1.jpg"])["depth"] == [2]
+    found = join(logs("file,depth", "1.jpg,1", "1.jpg,2"), ["second/1.jpg"])
+    assert found["depth"] == [None]
+    assert "more than once" in found["notes"]
+    assert join(logs("file,depth", "1.jpg,2", "1.jpg,2"), ["second/1.jpg"])["depth"] == [2]
+
+
+def test_logs_of_different_instruments_may_both_name_a_frame(join):
+    found = join({"a.csv": "file,depth\n1.jpg,7", "b.csv": "file,altitude\n1.jpg,2"})
+    assert (found["depth"][0], found["altitude"][0], found["notes"]) == (7, 2, "")
+
+
+def test_a_name_logged_on_another_day_is_another_frames_unless_the_clock_was_wrong(join):
+    log = {"log.csv": f"file,time,depth\n1.jpg,{at(200_000)},5"}
+    found = join(log)
+    assert found["depth"] == [None, None]
+    assert "--column time=" in found["notes"]
+    assert join(log, columns={"time": ""})["depth"] == [5, None]
+    assert join(log, clock_offset=190_000)["depth"] == [5, None]
+
+
+def test_a_file_that_has_moved_does_not_make_its_own_name_doubtful(join):
+    keys, frames = ["new/1.jpg", "old/1.jpg"], {"present": [True, False]}
+    assert join({"log.csv": "file,depth\n1.jpg,5"}, keys, frames)["depth"][0] == 5
+
+
+def test_a_pattern_names_many_logs_and_what_they_share_is_said_once(tmp_path):
+    store(tmp_path / "out", invented_rows(1))
+    (logs := tmp_path / "logs [2025]").mkdir()
+    for name in ("1.csv", "2.csv", "._1.csv", "notes.txt"):
+        (logs / name).write_text(f"time,depth,altitude\n{START},5,0" * name[0].isdigit())
+    track = Track.load(Navigation(files=[logs / "*.csv"]), Location.of(tmp_path / "out"))
+    assert [matcher.log.file.name for matcher in track.matchers] == ["1.csv", "2.csv"]
+    [note] = track.notes
+    assert "1.csv and 1 more: altitude is always 0" in note
+    with pytest.raises(UsageError, match="No log matches"):
+        Track.load(Navigation(files=[logs / "*.gpx"]), Location.of(tmp_path / "out"))
+
+
 def test_two_vehicles_at_one_time_each_keep_to_the_log_in_their_folder(join):
     logs = {
         "survey/a/log.csv": f"time,depth\n{at(2)},1",

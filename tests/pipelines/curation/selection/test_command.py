@@ -123,6 +123,33 @@ def test_frames_that_cannot_be_placed_stay_and_are_counted(pick):
         pick(2, {"latitude": [None] * 2}, every_metres=1)
 
 
+def test_frames_beyond_the_ends_of_the_log_are_not_taken_to_be_in_one_place(pick):
+    latitudes = [None] * 3 + [-44.0] * 3 + [None] * 3
+    columns = {"latitude": latitudes, "longitude": [147] * 9, "quality": [0.5] * 9}
+    picks, account = pick(9, columns, every_metres=5)
+    assert picks == [0, 1, 2, 3, 6, 7, 8]
+    assert "6 frames have no position" in account.warnings[0]
+
+
+def test_a_video_with_no_date_is_stepped_by_its_own_timestamps(pick):
+    keys = [f"v.mp4/{1000 * second:09}ms" for second in range(6)]
+    columns = {"key": keys, "taken_at": [None] * 6, "quality": [0.1, 0.9, 0.5] * 2}
+    assert pick(6, columns, every_seconds=3)[0] == [1, 4]
+
+
+@pytest.mark.parametrize("rules", [{"where": "Depth > 5"}, {"by": ["depth"]}, {"min_depth": 5}])
+def test_asking_for_what_no_log_gives_says_how_to_get_it(pick, rules):
+    assert "--column depth=NAME" in pick(1, log="file,alt\n0000.jpg,2", **rules)[1].warnings[0]
+    assert not pick(1, log="file,depth\n0000.jpg,9", **rules)[1].warnings
+
+
+def test_a_logs_column_may_be_named_like_one_of_the_selections_own(pick):
+    names = ["dive_number", "fate", "content", "selected", "by_0", "rowid", "value"]
+    log = f"file,{','.join(names)}\n0001.jpg{',3' * len(names)}"
+    where = " AND ".join(f"{name} = 3" for name in names)
+    assert pick(2, log=log, where=where, by=names)[0] == [1]
+
+
 def test_overlap_is_with_the_last_frame_kept_by_the_same_camera(pick):
     strips = [seabed((300, 600), np.random.default_rng(seed)) for seed in (1, 2)]
     views = [strip[top : top + 200] for top in range(0, 280, 40) for strip in strips]
