@@ -118,10 +118,13 @@ class Location:
             return Path(self.path).open("rb")
         return io.BufferedReader(Ranges(self, size), read_ahead)
 
-    def write(self, content: bytes | memoryview, staging: Location | None = None) -> None:
+    def write(
+        self, content: bytes | memoryview, staging: Location | None = None, *, durable: bool = False
+    ) -> None:
         """Create or replace the file at once: no reader ever sees part of it.
 
         On disk the bytes go first to a file in `staging`, by default this file's own folder.
+        If `durable`, not even a power cut leaves part of it.
         """
         if not self.is_local:
             self.ask(lambda: self.fs.pipe_file(self.path, bytes(content)))
@@ -132,6 +135,9 @@ class Location:
             folder.mkdir(parents=True, exist_ok=True)
         try:
             staged.write_bytes(content)
+            if durable:
+                with staged.open("r+b") as file:
+                    os.fsync(file)
             staged.replace(target)
         finally:
             staged.unlink(missing_ok=True)

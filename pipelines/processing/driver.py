@@ -79,7 +79,8 @@ class Driver:
         # An unmounted disk looks like this too, and must not mark every row as gone.
         if not inventory.holds_frames() and not inventory.unlisted:
             raise UsageError(
-                f"{self.source.location} holds no frames. seasift reads {', '.join(sorted(KINDS))}."
+                f"{self.source.location} holds no frames, or names none that is there. "
+                f"seasift reads {', '.join(sorted(KINDS))}."
             )
         return inventory
 
@@ -88,17 +89,15 @@ class Driver:
         unchanged = manifest == earlier and manifest.settled == inventory.digest()
         if not unchanged or settings.retry_errors:
             publish(journal)
-            if earlier and earlier.labels != manifest.labels:
-                upkeep.relabel(journal, manifest.labels)
             if settings.moved:
                 upkeep.follow_move(journal, inventory.moves())
-            manifest = replace(manifest, finished_at=None, settled=None)
-            manifest.write(journal)
+            upkeep.relabel(journal, earlier, replace(manifest, finished_at=None, settled=None))
 
             backlog = inventory.compare()
             upkeep.mark_presence(journal, inventory.presence_changes())
             if backlog.weight:
                 self.process(journal, inventory, backlog)
+            inventory.db.close()  # the report needs the memory
             manifest = self.closed(journal, inventory)
         if not (settings.sample or inventory.unlisted):
             manifest = replace(
@@ -117,7 +116,10 @@ class Driver:
         if not totals.frames and str(inventory.filter):
             raise UsageError(f"No frame of {self.source.location} passes --include and --exclude.")
         skipped: Counter[str] = inventory.skipped + containers.skipped_inside(self.out)
-        left_over = self.settings.sample or inventory.unlisted or totals.retries
+        # An error in filling in an image leaves no trace in the table: the frame's good row wins.
+        due = {"all": totals.frames - totals.errors, "kept": totals.keep + totals.review}
+        unfilled = self.errors and totals.images < due.get(self.settings.images, 0)
+        left_over = self.settings.sample or inventory.unlisted or totals.retries or unfilled
         return replace(
             self.admission.manifest,
             totals=totals,
@@ -187,7 +189,7 @@ class Driver:
     def check_readable(self, inventory: Inventory) -> None:
         """Leave to list but not to read would otherwise give an error row for every frame."""
         refusal = None
-        for entry in inventory.spread(10):
+        for entry in inventory.probes:
             try:
                 self.source.locate(entry.file).read(0, 1)
             except OSError as error:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from ..sources.frames import Entry, Piece, Reading
 from ..sources.names import kind_of
@@ -63,17 +64,15 @@ class Ledger:
             reading = replace(self.reading, skipped=Counter())
             return whole, split(self.source, whole, reading, piece_bytes), reading.skipped
 
-        containers = []
-        for piece in files:
-            if kind_of(piece.entry.file) == "image":
-                yield piece
-            else:
-                containers.append(piece)
         with ThreadPoolExecutor(8) as pool:
-            for whole, pieces, skipped in prefetched(cut_one, containers, pool, ahead=8):
-                self.weight += sum(piece.weight for piece in pieces) - whole.weight
-                self.pieces_left[whole.entry], self.skipped[whole.entry] = len(pieces), skipped
-                yield from pieces
+            for images, alike in groupby(files, lambda piece: kind_of(piece.entry.file) == "image"):
+                if images:
+                    yield from alike
+                    continue
+                for whole, pieces, skipped in prefetched(cut_one, alike, pool, ahead=8):
+                    self.weight += sum(piece.weight for piece in pieces) - whole.weight
+                    self.pieces_left[whole.entry], self.skipped[whole.entry] = len(pieces), skipped
+                    yield from pieces
 
     def units(self, pieces: Iterable[Piece]) -> Iterator[Unit]:
         """Large units cost little to hand out. The last are small, so workers end together."""

@@ -9,11 +9,12 @@ from ...models.faults import Thresholds
 from ..errors import RunError, UsageError
 from ..images import UnreadableError, decode
 from ..settings import Settings
+from ..sources.names import as_key
 from ..storage import Address, Location
 from ..weights import fetch_weights
 from .journal import Journal
 from .labels import Labels
-from .layout import ENHANCED, INPUTS, REPORT, STATE, TABLE
+from .layout import ENHANCED, INPUTS, JOURNAL, REPORT, STATE, TABLE
 from .manifest import Input, Manifest, Method
 
 COPIES = {"enhancer": "enhancer.safetensors", "scorer": "scorer.safetensors", "mask": "mask"}
@@ -33,6 +34,7 @@ class Admission:
         if Manifest.read(journal.out) != self.earlier:
             raise RunError(f"Another run has just written to {journal.out}. Run again.")
         if self.earlier is None:
+            journal.clear(JOURNAL)  # of results that were deleted but for their state folder
             for name, content in self.contents.items():
                 journal.write(f"{INPUTS}/{COPIES[name]}", content)
         # What the rows were made with stands until they have been brought up to date.
@@ -59,7 +61,7 @@ def admit(source: Location, out: Location, settings: Settings) -> Admission:
         listed = " and ".join(f"{name} {inputs[name].id}" for name in kept)
         notes.append(f"Using the {listed} stored with these results.")
 
-    known = earlier.labels if earlier else Labels(source.name)
+    known = earlier.labels if earlier else Labels(as_key(source.name))
     pattern = known.dive_pattern if settings.dive_pattern is None else settings.dive_pattern
     labels = Labels(known.top, pattern or None, thresholds(known, settings))
     method = Method(settings.enhance, settings.image_format, settings.interval, settings.bit_depth)

@@ -31,10 +31,7 @@ RECORD = pa.schema(
 
 
 def read_records(out: Location) -> pa.Table:
-    try:
-        return from_parquet((out / CONTAINERS).read())
-    except FileNotFoundError:
-        return RECORD.empty_table()
+    return from_parquet(out / CONTAINERS, RECORD)
 
 
 def write_records(journal: Journal, records: pa.Table) -> None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..storage import Location
 from ..streams import prefetched
-from .layout import JOURNAL, STAGING
+from .layout import ENHANCED, IN_HAND, JOURNAL, STAGING
 from .lease import Lease
 from .schema import SCHEMA, Row, from_parquet, to_parquet
 
@@ -26,7 +26,9 @@ class Journal:
 
     def write(self, name: str, content: bytes | memoryview) -> None:
         self.lease.check()
-        (self.out / name).write(content, self.out / STAGING)
+        # Syncing what workers write would hold them up; the rest stands for days of their work.
+        durable = not name.startswith((ENHANCED, JOURNAL, IN_HAND))
+        (self.out / name).write(content, self.out / STAGING, durable=durable)
 
     def delete(self, names: Sequence[str]) -> None:
         def delete(name: str) -> None:
@@ -46,14 +48,11 @@ class Journal:
         self.write(f"{JOURNAL}/{generation:08}-{uuid.uuid4().hex}.parquet", to_parquet(table))
 
 
-def committed_parts(out: Location) -> Iterator[tuple[str, pa.Table]]:
+def committed_parts(out: Location, schema: pa.Schema = SCHEMA) -> Iterator[tuple[str, pa.Table]]:
     """Each part's name and rows. One that is published meanwhile comes as empty."""
 
     def read(name: str) -> tuple[str, pa.Table]:
-        try:
-            return name, from_parquet((out / name).read()).cast(SCHEMA)
-        except FileNotFoundError:
-            return name, SCHEMA.empty_table()
+        return name, from_parquet(out / name, schema)
 
     names = [f"{JOURNAL}/{name}" for name in (out / JOURNAL).files() if name.endswith(".parquet")]
     with ThreadPoolExecutor(16) as pool:

@@ -16,6 +16,7 @@ LEASES = f"{STATE}/leases"
 STAGING = f"{STATE}/staging"
 IN_HAND = f"{STATE}/in-hand"
 CONTAINERS = f"{STATE}/containers.parquet"
+RELABELLING = f"{STATE}/relabelling"
 INPUTS = f"{STATE}/inputs"
 
 EXTENSIONS = {"jpeg": (".jpg", ".jpeg"), "png": (".png",)}

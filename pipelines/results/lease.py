@@ -95,10 +95,10 @@ def watch(out: Location) -> tuple[int, dict[str, Any] | None, bool]:
         with suppress(FileNotFoundError):  # a newer claim has just cleared this one away
             file = claim_file(out, generation)
             first, deadline = file.read(), time.monotonic() + EXPIRY
-            if first == FREE:
-                return generation, None, True
             while newest(out) == generation:
-                if (latest := file.read()) not in (first, b""):
+                if (latest := file.read()) == FREE:
+                    return generation, None, True
+                if latest not in (first, b""):
                     return generation, json.loads(latest)["news"], False
                 if time.monotonic() > deadline:
                     return generation, None, False

@@ -4,7 +4,7 @@ A key never moves between table files, each file is replaced at once, and a part
 after its rows are in. So a reader sees no key twice, and folding again after a crash is harmless.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,8 +17,8 @@ from .journal import Journal, committed_parts
 from .schema import SCHEMA, to_parquet
 from .table import ROWS_IN_FILE, Table
 
-FOLD_ROWS = 200_000
-"""Journal rows in memory at once."""
+FOLD_ROWS = 40_000
+"""Journal rows in memory at once, at about 2.5 kB each."""
 DECIDING = ["key", "file", "fingerprint", "generation", "status", "retry", "enhanced"]
 
 # `candidates` holds the published and the new rows of the files concerned. `part` is the table file
@@ -49,8 +49,10 @@ WITH ranked AS (
     END
 )
 SELECT c.part, c.position, s.home, s.newest, s.key IS NOT NULL AS stays,
-    CASE WHEN c.enhanced NOT IN (SELECT enhanced FROM survivors WHERE enhanced IS NOT NULL)
-        AND c.part IS NOT NULL THEN c.enhanced END AS orphan
+    -- Where the disk ignores case, a name that differs only so is the survivor's own image.
+    CASE WHEN c.part IS NOT NULL AND lower(c.enhanced) NOT IN (
+        SELECT lower(enhanced) FROM survivors WHERE enhanced IS NOT NULL
+    ) THEN c.enhanced END AS orphan
 FROM candidates c
 LEFT JOIN survivors s ON c.position = s.position AND c.part IS NOT DISTINCT FROM s.part
 WHERE CASE WHEN c.part IS NULL THEN stays ELSE NOT stays OR s.newest > c.generation END
@@ -77,6 +79,8 @@ def fold(journal: Journal, new: pa.Table, finished: Sequence[Entry]) -> None:
         rows = rows.take(chosen["position"])
         return rows.set_column(SCHEMA.names.index("generation"), "generation", chosen["newest"])
 
+    # First, since once their rows have gone nothing would lead to these after a crash.
+    journal.delete(changes["orphan"].drop_null().to_pylist())
     arriving = changes.filter(pc.field("part").is_null())
     for number in sorted(set(changes["part"].drop_null().to_pylist())):
         rows, changed = table.read(number), changes.filter(pc.field("part") == number)
@@ -85,7 +89,6 @@ def fold(journal: Journal, new: pa.Table, finished: Sequence[Entry]) -> None:
         kept.append(promoted(new, arriving.filter(pc.field("home") == number)))
         write(journal, number, pa.concat_tables(kept))
     append(journal, numbers, promoted(new, arriving.filter(pc.field("home").is_null())))
-    journal.delete(changes["orphan"].drop_null().to_pylist())
 
 
 def decide(
@@ -103,6 +106,8 @@ def decide(
         db.register("rows", numbered(new.select(DECIDING)))
         db.execute("CREATE TABLE candidates AS SELECT *, NULL::INTEGER AS part FROM rows")
         for number in numbers:
+            if not table.may_hold(number, file=concerned, key=new["key"]):
+                continue
             names = table.read(number, ["key", "file"])
             hit = pc.or_(pc.is_in(names["file"], concerned), pc.is_in(names["key"], new["key"]))
             if pc.any(hit).as_py():
@@ -117,22 +122,12 @@ def append(journal: Journal, numbers: Sequence[int], rows: pa.Table) -> None:
         return
     table, number = Table(journal.out), max(numbers, default=0)
     rows = rows.sort_by("key")
-    if numbers and len(last := table.read(number)) < ROWS_IN_FILE:
-        rows = pa.concat_tables([last, rows])
+    if numbers and len(table.read(number, ["present"])) < ROWS_IN_FILE:
+        rows = pa.concat_tables([table.read(number), rows])
     elif numbers:
         number += 1
     for start in range(0, len(rows), ROWS_IN_FILE):
         write(journal, number + start // ROWS_IN_FILE, rows.slice(start, ROWS_IN_FILE))
-
-
-def amend(
-    journal: Journal, change: Callable[[pa.Table], pa.Table], files: pa.ChunkedArray | None = None
-) -> None:
-    """Rewrite the table files that hold rows of `files`, or all. `change` must keep every key."""
-    table = Table(journal.out)
-    for number in table.numbers() if files is None or len(files) else []:
-        if files is None or pc.any(pc.is_in(table.read(number, ["file"])["file"], files)).as_py():
-            write(journal, number, change(table.read(number)))
 
 
 def write(journal: Journal, number: int, rows: pa.Table) -> None:

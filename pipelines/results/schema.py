@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...models.faults import Measures
+from ..storage import Location
 
 FORMAT = 1
 
@@ -57,5 +58,10 @@ def to_parquet(table: pa.Table) -> memoryview:
     return sink.getbuffer()
 
 
-def from_parquet(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+def from_parquet(file: Location, schema: pa.Schema) -> pa.Table:
+    """For rows that can be made again: none if the file has gone, or a power cut has spoiled it."""
+    try:
+        content = pa.BufferReader(file.read())
+        return pq.ParquetFile(content).read(schema.names, use_threads=False).cast(schema)
+    except (FileNotFoundError, pa.ArrowInvalid):
+        return schema.empty_table()

@@ -12,8 +12,7 @@ from .journal import committed_parts
 from .lease import watch
 from .manifest import Manifest
 from .progress import Progress
-from .schema import SCHEMA
-from .table import Table
+from .table import Table, projection
 from .totals import COUNTED, Totals, add_up
 
 
@@ -44,8 +43,8 @@ def status(out: Address) -> Status:
 def current_rows(out: Location) -> Iterator[pa.Table | pa.RecordBatch]:
     """Each key once. The journal is read first, so a row published meanwhile is not missed."""
     columns = ["key", *COUNTED]
-    parts = [SCHEMA.empty_table(), *(rows for _, rows in committed_parts(out))]
-    newest_first = pa.concat_tables(part.select(columns) for part in reversed(parts))
+    parts = [rows for _, rows in committed_parts(out, projection(columns))]
+    newest_first = pa.concat_tables([*reversed(parts), projection(columns).empty_table()])
     keys = pc.unique(newest_first["key"])
     yield newest_first.take(pc.index_in(keys, newest_first["key"]))
     for batch in Table(out).scan(columns):

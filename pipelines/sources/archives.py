@@ -51,6 +51,10 @@ def naming_damage() -> Iterator[None]:
         yield
     except (*broken, EOFError, NotImplementedError, struct.error, ValueError) as error:
         raise UnreadableError(f"the archive is damaged or cut short ({error})") from error
+    except OSError as error:
+        if error.args != ("Invalid data stream",):  # how bz2 says so
+            raise
+        raise UnreadableError(f"the archive is damaged ({error})") from error
 
 
 def tar_members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
@@ -62,6 +66,8 @@ def tar_members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
     stream: Any = tar.fileobj
     if stream.tell() < tar.offset + tarfile.BLOCKSIZE or any(stream.read(tarfile.BLOCKSIZE)):
         raise tarfile.ReadError(f"no proper end at byte {tar.offset:,}")
+    if b"ustar" in stream.read(2 * tarfile.RECORDSIZE):
+        raise UnreadableError("another archive is joined to the end of this one; pack them anew")
 
 
 def plain_file(info: tarfile.TarInfo, reading: Reading) -> bool:

@@ -2,7 +2,7 @@
 
 from ..errors import UsageError
 from ..storage import Location
-from .names import suffix_of
+from .names import kind_of, suffix_of
 
 LIST_SUFFIXES = (".txt", ".lst", ".csv", ".tsv", ".parquet")
 PATH_COLUMNS = ("file", "path", "filepath", "filename", "key", "url", "image")
@@ -17,11 +17,17 @@ def listed_paths(file: Location) -> list[str]:
             lines = file.read().decode("utf-8-sig").splitlines()
         except UnicodeDecodeError as error:
             raise UsageError(f"{file} is not UTF-8 text ({error}). Save it as UTF-8.") from error
-        paths = [line.strip() for line in lines]
+        # Windows' "Copy as path" and spreadsheets put quotes round them.
+        paths = [line.strip().strip('"') for line in lines]
     else:
         table = read_table(file, (), PATH_COLUMNS)
-        filled = [name for name in PATH_COLUMNS if table[name].null_count < len(table)]
-        if not filled:
-            raise UsageError(f"{file} has no column of paths. Name it {' or '.join(PATH_COLUMNS)}.")
-        paths = table[filled[0]].to_pylist()
+        columns = (table[name].drop_null().to_pylist() for name in PATH_COLUMNS)
+        paths = next((cells for cells in columns if any(map(kind_of, cells))), None)
+        if paths is None:
+            raise UsageError(
+                f"{file} has no column of paths to images, archives or videos. "
+                f"Name it {' or '.join(PATH_COLUMNS)}."
+            )
+    if any("\0" in path for path in paths):
+        raise UsageError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     return list(dict.fromkeys(filter(None, paths)))

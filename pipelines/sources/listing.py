@@ -16,7 +16,7 @@ MISSING = "0:missing"
 def list_files(folder: Location, unlisted: list[str]) -> Iterator[Entry]:
     """Every file below a folder. What could not be listed, and why, is added to `unlisted`."""
     if folder.is_local:
-        return on_disk(folder.path, "", frozenset([os.path.realpath(folder.path)]), unlisted)
+        return on_disk(folder.path, "", (Path(folder.path).resolve(),), unlisted)
     if "s3" in folder.fs.protocol:
         return in_bucket(folder)
     found: Any = folder.ask(lambda: folder.fs.find(folder.path, detail=True))
@@ -24,29 +24,40 @@ def list_files(folder: Location, unlisted: list[str]) -> Iterator[Entry]:
 
 
 def on_disk(
-    folder: str, prefix: str, above: frozenset[str], unlisted: list[str]
+    folder: str, prefix: str, above: tuple[Path, ...], unlisted: list[str]
 ) -> Iterator[Entry]:
+    """`above` holds the real paths from the source down to this folder."""
     folders = []
     try:
         with os.scandir(folder) as children:
             for child in children:
-                if child.is_dir():
-                    folders.append(child)
-                elif child.is_file():
-                    try:
+                key = as_key(prefix + child.name)
+                try:
+                    if child.is_dir():
+                        folders.append(child)
+                    elif child.is_file():
                         status = child.stat()
-                    except FileNotFoundError:
-                        continue
-                    key = as_key(prefix + child.name)
-                    yield fingerprinted(key, status.st_size, status.st_mtime)
-                elif child.is_symlink() and not Path(child).exists():
-                    yield Entry(as_key(prefix + child.name), 0, MISSING)
+                        yield fingerprinted(key, status.st_size, status.st_mtime)
+                    elif child.is_symlink() and not Path(child).exists():
+                        yield Entry(key, 0, MISSING)
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    unlisted.append(f"{as_key(child.path)} ({error.strerror})")
     except OSError as error:
         unlisted.append(f"{as_key(folder)} ({error.strerror})")
     for child in sorted(folders, key=lambda child: child.name):
-        real = os.path.realpath(child)
-        if real not in above and not CLUTTER.search(f"{child.name}/"):  # links can make loops
-            yield from on_disk(child.path, f"{prefix}{child.name}/", above | {real}, unlisted)
+        real = Path(child).resolve() if child.is_symlink() else above[-1] / child.name
+        repeats = real in above or (child.is_symlink() and is_listed_from(above[0], real))
+        if not repeats and not CLUTTER.search(f"{child.name}/"):
+            yield from on_disk(child.path, f"{prefix}{child.name}/", (*above, real), unlisted)
+
+
+def is_listed_from(top: Path, folder: Path) -> bool:
+    """If so, a link to it (`latest`, say) would give each of its frames a second row."""
+    return folder.is_relative_to(top) and not CLUTTER.search(
+        f"{folder.relative_to(top).as_posix()}/"
+    )
 
 
 def in_bucket(folder: Location) -> Iterator[Entry]:

@@ -26,6 +26,7 @@ CLUTTER = re.compile(
     re.IGNORECASE,
 )
 """What operating systems and file servers leave beside users' files."""
+EXTENSION = re.compile(r"\.\d?[a-z][a-z0-9]{0,9}")
 
 
 def suffix_of(name: str) -> str:
@@ -45,7 +46,8 @@ def why_skipped(name: str, *, in_archive: bool = False) -> str | None:
         return "hidden or system"
     suffix = suffix_of(name)
     if suffix not in KINDS:
-        return suffix or "no extension"
+        # Dates and serial numbers would give a kind for every file, and a URL's query a secret.
+        return suffix if EXTENSION.fullmatch(suffix) else "no extension"
     return f"{suffix} inside an archive" if in_archive and KINDS[suffix] != "image" else None
 
 

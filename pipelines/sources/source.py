@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from ..errors import UsageError
@@ -15,7 +16,7 @@ from ..streams import prefetched
 from .file_list import LIST_SUFFIXES, listed_paths
 from .frames import Entry
 from .listing import MISSING, described, list_files
-from .names import as_key, as_name, kind_of, suffix_of
+from .names import as_key, as_name, kind_of, suffix_of, why_skipped
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Source:
                 unlisted.append(f"{file} ({error.strerror or error})")
             return Entry(file, 0, MISSING)
 
+    def why_skipped(self, file: str) -> str | None:
+        """A list may well lead into a hidden folder, such as `~/.cache`."""
+        return why_skipped(posixpath.basename(file) if self.form == "list" else file)
+
     def locate(self, file: str) -> Location:
         """Where the `file` of a row is."""
         if self.form == "list":
@@ -68,7 +73,7 @@ class Source:
         scheme, is_url, rest = path.partition("://")
         if is_url and scheme in ("s3", "s3a") and scheme in own.fs.protocol:
             return replace(own, path=rest)  # with the list's endpoint and credentials
-        if is_url or path.startswith("/"):
+        if is_url or Path(path).is_absolute():
             return replace(Location.of(path), patience=own.patience)
         relative = path.replace("\\", "/")
         return replace(own, path=posixpath.normpath(posixpath.join(own.parent.path, relative)))

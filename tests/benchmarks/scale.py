@@ -1,10 +1,12 @@
 """How planning, publishing and a whole run grow: python scale.py [planning|growth] [COUNT]"""
 
+import hashlib
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 from unittest import mock
 
@@ -12,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 from timing import CORES, copies, seasift_run, timed
 
-from frames import fill, jpeg  # isort: skip
 from seasift.pipelines import Location, Settings, run
 from seasift.pipelines.processing import driver
 from seasift.pipelines.results.journal import Journal
@@ -32,24 +33,45 @@ def entry(number):
 
 
 def fabricate(folder, count):
-    """Results of `count` frames, each with one real frame's row under its own key."""
+    """Results of `count` frames, made from one real row. All that the driver reads varies.
+
+    To spare the disk, only the last two files have sketches. No other is read whole.
+    """
+    from frames import fill, jpeg
     from in_process import results_of
 
-    out = Location.of(folder / "out")
+    out, random = Location.of(folder / "out"), np.random.default_rng(0)
     results_of(fill(folder / "survey", {"a.jpg": jpeg()}), out)
-    real = Table(out).read(0).take(np.zeros(ROWS_IN_FILE, int))
+    (row,) = Table(out).read(0).to_pylist()
     for start in range(0, count, ROWS_IN_FILE):
-        keys, _, fingerprints = zip(*map(entry, range(start, start + ROWS_IN_FILE)), strict=True)
+        numbers = range(start, min(start + ROWS_IN_FILE, count))
+        keys, _, fingerprints = zip(*map(entry, numbers), strict=True)
         own = {"key": keys, "file": keys, "fingerprint": fingerprints}
         own["enhanced"] = [f"enhanced/{key}" for key in keys]
-        columns = [pa.array(own[name]) if name in own else real[name] for name in SCHEMA.names]
-        (out / Table(out).name(start // ROWS_IN_FILE)).write(to_parquet(pa.table(columns, SCHEMA)))
+        own["dive"] = [key.rpartition("/")[0] for key in keys]
+        own["sha256"] = [hashlib.sha256(key.encode()).hexdigest() for key in keys]
+        own["taken_at"] = np.datetime64("2025", "us") + np.timedelta64(1, "s") * np.array(numbers)
+        own |= {
+            n: random.random(len(keys)) for n in ("quality", "quality_raw", "latitude", "longitude")
+        }
+        own["sketch"] = own["embedding"] = pa.nulls(len(keys))
+        if start + 2 * ROWS_IN_FILE >= count:
+            own["sketch"] = [random.bytes(len(row["sketch"])) for _ in keys]
+            own["embedding"] = list(random.random((len(keys), len(row["embedding"]))))
+        columns = [
+            pa.array(own[f.name])
+            if f.name in own
+            else pa.repeat(pa.scalar(row[f.name], f.type), len(keys))
+            for f in SCHEMA
+        ]
+        rows = pa.table(columns, SCHEMA.names).cast(SCHEMA)
+        (out / Table(out).name(start // ROWS_IN_FILE)).write(to_parquet(rows))
 
 
 def top_up(folder, count):
     """Real runs, but for the listing, which is made up, and the workers, whose rows are copied."""
     out = Location.of(folder / "out")
-    (row,) = Table(out).read(0).slice(0, 1).to_pylist()
+    (row,) = Table(out).read(Table(out).numbers()[-1]).slice(0, 1).to_pylist()
 
     def commit(self, journal: Journal, inventory, backlog):
         entries = [piece.entry for piece in inventory.pieces()]
@@ -60,19 +82,23 @@ def top_up(folder, count):
     def listing(*_):
         return map(entry, range(count + NEW))
 
-    started = time.perf_counter()
-    sum(1 for _ in listing())
-    listed = time.perf_counter() - started
-    print(f"making up the listing: {listed:.1f} s")
+    def clocks():
+        return np.array([time.perf_counter(), time.process_time()])
+
+    started = clocks()
+    deque(listing(), maxlen=0)
+    listed = clocks() - started
+    print(f"making up the listing: {listed[0]:.1f} s")
     with (
         mock.patch.object(Source, "entries", listing),
         mock.patch.object(driver.Driver, "process", commit),
     ):
         for title in (f"{NEW} new", "unchanged"):
-            summary = run(folder / "survey", out, Settings())
-            assert summary.totals.frames == count + NEW
+            started = clocks()
+            assert run(folder / "survey", out, Settings()).totals.frames == count + NEW
+            seconds, cpu = clocks() - started - listed
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-            print(f"{title}: {summary.seconds - listed:.1f} s beyond the listing, {peak:.2f} GiB")
+            print(f"{title}: {seconds:.1f} s beyond the listing ({cpu:.1f} of CPU), {peak:.2f} GiB")
 
 
 def planning(folder, count=5_000_000):
@@ -81,13 +107,14 @@ def planning(folder, count=5_000_000):
 
 
 def growth(folder, count=300 * CORES):
+    from frames import fill, jpeg
+
     frames = sorted(fill(folder / "frames", {f"{n}.jpg": jpeg(n) for n in range(100)}).iterdir())
     for n in (count, 10 * count):
         command = seasift_run()(copies(frames, n, folder / str(n)), folder / f"out-{n}")
         timing, again = timed(command), timed(command)
-        print(
-            f"{n} frames: {timing.seconds:.1f} s, {timing.peak_gib:.2f} GiB; again {again.seconds:.1f} s"
-        )
+        first = f"{timing.seconds:.1f} s, {timing.peak_gib:.2f} GiB"
+        print(f"{n} frames: {first}; again {again.seconds:.1f} s")
 
 
 if __name__ == "__main__":
