@@ -73,6 +73,10 @@ def scorer(
     ] = None,
     recipe: Recipe = None,
     epochs: Epochs = None,
+    decomposer: Annotated[
+        str | None,
+        Option(help="With --recipe: the Decom-Net to freeze.", show_default="the packaged one"),
+    ] = None,
     seed: Seed = 0,
     degradations: Annotated[
         bool, Option(help="Check that blur, noise, haze and the like lower the score.")
@@ -95,6 +99,7 @@ def scorer(
         repeats=repeats,
         recipe=recipe,
         epochs=epochs,
+        decomposer=decomposer,
         seed=seed,
         degradations=degradations,
         plot=plot,

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from typer import Argument, Option
 
 app = typer.Typer(help="List, inspect and alias the models in MLflow's registry.")
@@ -25,7 +24,7 @@ def versions(
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Every registered version, with its aliases and validation figures."""
-    from ..pipelines.evaluation.display import table
+    from ..pipelines.evaluation.display import print_text, table
     from ..pipelines.registry import Registry
 
     registry = Registry()
@@ -45,7 +44,7 @@ def versions(
             ]
             for v in found
         ]
-        Console().print(table(str(registry), header, rows))
+        print_text(table(str(registry), header, rows))
     else:
         print(f"Nothing found at {registry}. `seasift train --register NAME` adds a model.")
 

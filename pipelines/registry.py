@@ -10,12 +10,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..models.weights import Kind, Weights
 from .errors import RunError, SeasiftError, UsageError
 from .storage import Address, Location
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
 
 WEIGHTS_FILE = "weights.safetensors"
 
@@ -58,13 +62,17 @@ class Registry:
         os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
         for name, value in QUIET.items():
             os.environ.setdefault(name, value)
+        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "seasift")
+        self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home / 'mlflow.db'}"
+
+    @cached_property
+    def client(self) -> MlflowClient:
+        """Made at first use, so that a mistake in a name is refused without seconds of imports."""
         from mlflow import MlflowClient
 
         logging.getLogger("alembic").setLevel(logging.ERROR)
-        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "seasift")
-        self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home / 'mlflow.db'}"
         with self.explained():
-            self.client = MlflowClient(self.uri, os.environ.get("MLFLOW_REGISTRY_URI") or self.uri)
+            return MlflowClient(self.uri, os.environ.get("MLFLOW_REGISTRY_URI") or self.uri)
 
     def __str__(self) -> str:
         return without_credentials(self.uri)
@@ -129,10 +137,11 @@ class Registry:
         return weights
 
     def export(self, model: str, to: Address) -> Version:
-        file, version = Location.of(to), self.resolve(model)
+        file = Location.of(to)
         try:
             if file.exists():
                 raise UsageError(f"{file} exists already. Name a new file.")
+            version = self.resolve(model)
             file.write(self.download(version).content)
         except OSError as error:
             raise RunError(f"Cannot write {file}: {error}") from error
@@ -140,10 +149,13 @@ class Registry:
 
     def check_name(self, name: str, kind: Kind) -> None:
         """A name holds one kind of network, so that moving an alias cannot break a job."""
-        if others := [version for version in self.versions(name) if version.kind != kind]:
+        check_spelling(name)
+        with self.explained():
+            found = every(self.client.search_model_versions, f"name = '{name}'")
+        kinds = {entry.tags.get("seasift.kind", "model that is not seasift's") for entry in found}
+        if others := kinds - {kind}:
             raise UsageError(
-                f"{name} is the name of a registered {others[0].kind}. "
-                f"Choose another for the {kind}."
+                f"{name} is the name of a registered {min(others)}. Choose another for the {kind}."
             )
 
     def register(self, name: str, run: str, weights: Weights) -> Version:
@@ -226,4 +238,5 @@ def unless_it_exists() -> Iterator[None]:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    """Without a URL's user and password, or its query, where drivers also take them."""
+    return re.sub(r"(://)(?:(?!/)\S*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)

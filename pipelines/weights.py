@@ -19,11 +19,15 @@ class FetchedWeights:
         return self.weights.content
 
 
+def in_registry(model: Address) -> bool:
+    return str(model).startswith("models:")
+
+
 def fetch_weights(model: Address | None, kind: Kind) -> FetchedWeights:
     """`model` is a path, a URL or a name in the registry. None means the packaged weights."""
     if model is None:
         return FetchedWeights(Weights.open(None, kind), "packaged")
-    if str(model).startswith("models:"):
+    if in_registry(model):
         registry = Registry()
         version = registry.resolve(str(model))
         if version.kind != kind:
@@ -31,10 +35,10 @@ def fetch_weights(model: Address | None, kind: Kind) -> FetchedWeights:
                 f"Cannot use {model} as the {kind}: it is a registered {version.kind}."
             )
         return FetchedWeights(registry.download(version), version.uri)
+    location = Location.of(model)
     try:
-        location = Location.of(model)
         return FetchedWeights(Weights.open(location.read(), kind), str(location))
     except FileNotFoundError as error:
-        raise UsageError(f"The {kind} {model} does not exist.") from error
+        raise UsageError(f"The {kind} {location} does not exist.") from error
     except (OSError, ValueError) as error:
-        raise UsageError(f"Cannot use {model} as the {kind}. {error}") from error
+        raise UsageError(f"Cannot use {location} as the {kind}. {error}") from error

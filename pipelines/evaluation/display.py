@@ -1,13 +1,15 @@
 """Results as tables for people and as JSON for programs."""
 
+import io
 import json
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
@@ -23,7 +25,14 @@ def show(result: Any, as_json: bool) -> None:
     if as_json:
         print(json.dumps(_finite(asdict(result)), indent=2))
     else:
-        Console().print(result)
+        print_text(result)
+
+
+def print_text(renderable: RenderableType) -> None:
+    """Signs and names that the terminal's encoding lacks become `?`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    Console().print(renderable)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -12,10 +12,11 @@ from ...models.metrics.fidelity import luma_psnr, psnr, ssim
 from ...models.metrics.underwater import uciqe, uiqm
 from ...models.pixels import Pixels, Size
 from ..storage import Address
-from ..training.datasets import Pair, find_pairs, folds
+from ..training.datasets import Pair, find_pairs
+from ..training.splits import folds
 from .averages import Spread, mean, spread
 from .display import progress, table
-from .pictures import read_measurable
+from .pictures import read_measurable_pair
 from .subject import FIXED_WEIGHTS, Subject
 
 SIZE = (256, 256)
@@ -101,7 +102,7 @@ def _measure_all(
 
     measured = {}
     for pair in progress(pairs, "Enhancing"):
-        raw, reference = read_measurable(pair.input), read_measurable(pair.reference)
+        raw, reference = read_measurable_pair(pair)
         resized = change(_resize(raw, SIZE), _resize(reference, SIZE))
         same = raw.shape == reference.shape == (*SIZE, 3)
         measured[pair.name] = resized, resized if same else change(raw, reference)

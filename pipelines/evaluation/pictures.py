@@ -1,14 +1,17 @@
 """The pictures that evaluation measures, and those that it draws."""
 
 import io
+import os
 import posixpath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...models.metrics.underwater import UIQM_BLOCK
 from ...models.pixels import Pixels
 from ..errors import RunError, UsageError
 from ..storage import Address, Location
-from ..training.datasets import read_picture
+from ..training.alignment import aligned
+from ..training.datasets import Pair, read_oriented, read_picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +20,15 @@ FIGURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
 
 def read_measurable(file: Location) -> Pixels:
-    pixels = read_picture(file)
+    return _measurable(read_picture(file), file)
+
+
+def read_measurable_pair(pair: Pair) -> tuple[Pixels, Pixels]:
+    raw, reference = aligned(pair, read_oriented(pair.input), read_oriented(pair.reference))
+    return _measurable(raw, pair.input), _measurable(reference, pair.reference)
+
+
+def _measurable(pixels: Pixels, file: Location) -> Pixels:
     height, width = pixels.shape[:2]
     if min(height, width) < UIQM_BLOCK:
         raise UsageError(
@@ -32,6 +43,10 @@ def figure_file(address: Address) -> Location:
     file = Location.of(address)
     if not file.name.lower().endswith(FIGURE_SUFFIXES):
         raise UsageError(f"Cannot draw {file}. End its name with {', '.join(FIGURE_SUFFIXES)}.")
+    if file.is_local:
+        nearest = next(folder for folder in Path(file.path).parents if os.access(folder, os.F_OK))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)) or file.fs.isdir(file.path):
+            raise UsageError(f"Cannot write {file}. Name a file in a folder that you may write to.")
     return file
 
 

@@ -12,7 +12,9 @@ from ...models.metrics.agreement import Agreement, agreement
 from ...models.metrics.underwater import uciqe, uiqm
 from ..errors import UsageError
 from ..storage import Address, Location
-from ..training.datasets import Opinion, find_opinions, hold_out, some
+from ..training.curriculum import TRAINING
+from ..training.datasets import Opinion, find_opinions, some
+from ..training.splits import hold_out
 from .averages import Spread, spread
 from .display import progress, table
 from .pictures import figure_file, read_measurable, save_figure
@@ -78,6 +80,7 @@ def evaluate_scorer(
     repeats: int | None = None,
     recipe: str | None = None,
     epochs: int | None = None,
+    decomposer: Address | None = None,
     seed: int = 0,
     degradations: bool = True,
     plot: Address | None = None,
@@ -86,13 +89,14 @@ def evaluate_scorer(
 
     With a `recipe`, each of the `repeats` trains on 80% of the scenes and is judged on the rest.
     """
-    subject = Subject("scorer", model, device, recipe, epochs, seed)
+    subject = Subject("scorer", model, device, recipe, epochs, seed, decomposer)
     if recipe and repeats is None:
         raise UsageError("--recipe trains anew for each split. Add --repeats: the paper uses 10.")
     plot_file = None if plot is None else figure_file(plot)
     if repeats is not None and repeats < 2:
         raise UsageError(f"A spread needs 2 or more --repeats, not {repeats}.")
-    opinions = _choose(find_opinions(data), split)
+    listed = find_opinions(data)
+    opinions = _choose(listed, split)
     splits = [hold_out(opinions, HELD_OUT_SHARE, seed + n) for n in range(repeats or 0)]
 
     name, parts = "", []
@@ -116,7 +120,7 @@ def evaluate_scorer(
         repeats={m: spread([_agreement(p, m) for p in parts]) for m in METHODS} if parts else None,
         retrained=bool(recipe),
         lowered=_shares_lowered(scored) or None,
-        notes=[] if recipe else _cautions(opinions, repeated=bool(splits)),
+        notes=[] if recipe else _cautions(opinions, listed, repeated=bool(splits)),
     )
 
 
@@ -133,12 +137,20 @@ def _choose(opinions: list[Opinion], split: str | None) -> list[Opinion]:
     return chosen
 
 
-def _cautions(opinions: Sequence[Opinion], repeated: bool) -> list[str]:
+def _cautions(chosen: Sequence[Opinion], listed: Sequence[Opinion], repeated: bool) -> list[str]:
     cautions = [FIXED_WEIGHTS] if repeated else []
-    if any(opinion.split in ("train", "training") for opinion in opinions):
+    if not any(opinion.split for opinion in listed):
+        return cautions
+    taught = {opinion.scene for opinion in listed if opinion.split in TRAINING}
+    if any(opinion.split in TRAINING for opinion in chosen):
         cautions.append(
             "This includes the table's train split, which flatters a scorer that learnt from it. "
             "Choose another with --split."
+        )
+    elif shared := taught & {opinion.scene for opinion in chosen}:
+        cautions.append(
+            f"The table's train split shows some of the same scenes ({some(sorted(shared))}), "
+            "which flatters a scorer that learnt from it."
         )
     return cautions
 

@@ -7,7 +7,7 @@ from ...models.weights import Kind
 from ..errors import UsageError
 from ..storage import Address
 from ..training.datasets import Opinion, Pair
-from ..training.options import TrainingOptions
+from ..training.options import TrainingOptions, check_recipe
 from ..weights import fetch_weights
 
 FIXED_WEIGHTS = (
@@ -25,12 +25,16 @@ class Subject:
     recipe: str | None = None
     epochs: int | None = None
     seed: int = 0
+    decomposer: Address | None = None
 
     def __post_init__(self) -> None:
         if self.recipe and self.model is not None:
             raise UsageError("--recipe trains its own weights, so --model has no use. Drop one.")
-        if self.epochs is not None and not self.recipe:
-            raise UsageError("--epochs needs a --recipe to train by.")
+        for name in ("epochs", "decomposer"):
+            if getattr(self, name) is not None and not self.recipe:
+                raise UsageError(f"--{name} needs a --recipe to train by.")
+        if self.recipe:
+            check_recipe(self.kind, self.options().recipe)
         if self.device == "cuda":
             import torch
 
@@ -46,17 +50,20 @@ class Subject:
         """New weights that have seen no other examples, and a name for how they were made."""
         from ..training.fitting import train_on
 
-        assert self.recipe
-        options = TrainingOptions(
-            recipe=self.recipe,
-            epochs=self.epochs,
-            seed=self.seed,
-            from_scratch=True,
-            device="cuda" if self.device == "cuda" else "cpu",
-        )
-        weights = train_on(self.kind, examples, options)
+        weights = train_on(self.kind, examples, self.options())
         epochs = weights.provenance["settings"]["schedule.epochs"]
         return (
             weights.content,
             f"recipe {self.recipe}, from scratch for each part, epochs: {epochs}",
+        )
+
+    def options(self) -> TrainingOptions:
+        assert self.recipe
+        return TrainingOptions(
+            recipe=self.recipe,
+            epochs=self.epochs,
+            seed=self.seed,
+            from_scratch=True,
+            decomposer=self.decomposer,
+            device="cuda" if self.device == "cuda" else "cpu",
         )

@@ -9,16 +9,14 @@ from dataclasses import dataclass, replace
 from ...models.weights import Kind, Weights
 from ..cluster import cluster
 from ..errors import RunError, UsageError
-from ..registry import Registry
+from ..registry import Registry, check_spelling
 from ..storage import Address, Location
+from ..weights import fetch_weights, in_registry
 from .checkpoint import Checkpoint, Epoch, best_of
 from .curriculum import Curriculum
 from .datasets import find_opinions, find_pairs
-from .fitting import Fitting
 from .folder import Folder
-from .options import TrainingOptions
-from .plan import Plan
-from .samples import sample_sheet
+from .options import TrainingOptions, check_recipe
 from .tracking import Tracker
 
 SAMPLES = 8
@@ -66,12 +64,13 @@ def train(
     options = options or TrainingOptions()
     examples = find_opinions(data) if kind == "scorer" else find_pairs(data)
     curriculum = Curriculum.of(examples, options.validation_share)
+    check_call(kind, options)
+    # These bring torch, for which a mistake in the call should not have to wait.
+    from .fitting import Fitting
+    from .plan import Plan
+    from .samples import sample_sheet
+
     plan = Plan.of(kind, options)
-    if options.workers > (batch := plan.recipe.schedule.batch_size):
-        raise UsageError(
-            f"{options.workers} workers cannot share a batch of {batch}. Pass fewer --workers, or "
-            "raise the recipe's batch_size."
-        )
     if options.out is not None:
         Folder(Location.of(options.out), kind).check(plan.settings())
     objective = plan.objective()
@@ -87,9 +86,10 @@ def train(
         dataset, fingerprint = workers.decode(curriculum, plan.recipe.data.size)
         fitting = Fitting(plan, objective, curriculum, fingerprint)
         settings = fitting.settings()
-        name = f"{kind}-{hashlib.sha256(repr(settings).encode()).hexdigest()[:8]}"
-        folder = Folder(Location.of(options.out or f"trained/{name}"), kind)
-        folder.check(settings)
+        digest = hashlib.sha256(repr(settings).encode()).hexdigest()[:8]
+        folder = Folder(Location.of(options.out or f"trained/{kind}-{digest}"), kind)
+        for name in folder.check(settings):
+            say(f"This run began before the setting {name} existed. It is now {settings[name]}.")
         resumed, run = folder.resume()
         tracker = Tracker(registry, settings, plan.recipe.name, run)
         epochs = plan.recipe.schedule.epochs
@@ -111,6 +111,24 @@ def train(
             f"MLflow without training again. {error}"
         ) from error
     return Trained(weights, str(folder.weights), last.history, tracker.run, version)
+
+
+def check_call(kind: Kind, options: TrainingOptions) -> None:
+    """All that can be refused without torch or MLflow."""
+    check_recipe(kind, options.recipe)
+    if options.register is not None:
+        check_spelling(options.register)
+    if options.decomposer is not None and kind != "scorer":
+        raise UsageError(f"The {kind} has no decomposer in it. Drop --decomposer.")
+    models: list[tuple[Address | None, Kind]] = [
+        (options.start_from, kind),
+        (options.decomposer, "decomposer"),
+    ]
+    for model, its_kind in models:
+        if model is not None and not in_registry(model):
+            fetch_weights(model, its_kind)
+    if options.out is not None:
+        Folder(Location.of(options.out), kind).check({"kind": kind, "seed": options.seed})
 
 
 def keep(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import UsageError
-from .datasets import Opinion, Pair, hold_out
+from .datasets import Opinion, Pair
+from .splits import hold_out
 
 Examples = Sequence[Pair] | Sequence[Opinion]
 
@@ -72,6 +73,9 @@ def without_test_rows(opinions: Sequence[Opinion], notes: list[str]) -> list[Opi
             f"Scenes both in training and out of it: {len(parted):,}, such as {min(parted)}. "
             "They will flatter the figures."
         )
+    splits = [opinion.split for opinion in opinions]
+    if None in splits and {"train", "training"} & set(splits):
+        notes.append(f"Rows with an empty split, taken as train: {splits.count(None):,}.")
     seen = [opinion for opinion in opinions if opinion.split not in TEST]
     if len(seen) < len(opinions):
         notes.append(f"Test rows left out: {len(opinions) - len(seen):,}.")

@@ -1,12 +1,10 @@
-"""The examples that networks learn from and are judged on, and how to split them."""
+"""The examples that networks learn from and are judged on."""
 
 import posixpath
-import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
-from typing import Generic, TypeVar
+from pathlib import Path, PurePosixPath
 
 import cv2
 import pyarrow as pa
@@ -44,19 +42,13 @@ class Opinion:
     """In lower case."""
 
 
-Example = TypeVar("Example", Pair, Opinion)
-
-
-@dataclass(frozen=True)
-class Split(Generic[Example]):
-    """Examples to learn from and examples to judge on. No scene is in both."""
-
-    train: list[Example]
-    held_out: list[Example]
-
-
 def read_picture(file: Location) -> Pixels:
     """The picture in RGB. A bad one is refused, since leaving it out would change the results."""
+    return read_oriented(file)[0]
+
+
+def read_oriented(file: Location) -> tuple[Pixels, int]:
+    """The picture as stored, and its EXIF orientation."""
     try:
         picture = decode(file.read())
     except (OSError, UnreadableError) as error:
@@ -64,7 +56,8 @@ def read_picture(file: Location) -> Pixels:
     if picture.damaged:
         raise UsageError(f"{file} is damaged or cut short. Replace or remove it.")
     pixels = picture.pixels
-    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
+    rgb = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
+    return rgb, picture.metadata.orientation
 
 
 def is_folder(location: Location) -> bool:
@@ -77,14 +70,13 @@ def is_folder(location: Location) -> bool:
 def find_pictures(folder: Location) -> list[str]:
     """The sorted paths of the pictures below a folder, without hidden files and other clutter."""
     try:
-        paths = [PurePosixPath(path) for path in folder.files()]
+        files = sorted(_files_on_disk(Path(folder.path))) if folder.is_local else folder.files()
     except OSError as error:
         raise UsageError(f"Cannot list {folder}: {error}") from error
     return [
         str(path)
-        for path in paths
-        if path.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+        for path in map(PurePosixPath, files)
+        if path.suffix.lower() in SUFFIXES and not any(map(_is_clutter, path.parts))
     ]
 
 
@@ -140,45 +132,36 @@ def find_opinions(address: Address) -> list[Opinion]:
             f"{location} lists files that do not exist: {some([names[row] for row in missing])}. "
             f"Paths start at {location.parent}."
         )
-    scenes, splits = table["scene"].to_pylist(), table["split"].to_pylist()
+    scenes, splits = _scenes(table) or names, table["split"].to_pylist()
     return [
-        Opinion(name, file, mos, scene or name, split and split.lower())
+        Opinion(name, file, mos, scene, split and split.lower())
         for name, file, mos, scene, split in zip(
             names, files, numbers(table, "mos"), scenes, splits, strict=True
         )
     ]
 
 
-def hold_out(examples: Sequence[Example], share: float, seed: int = 0) -> Split[Example]:
-    """Set a random `share` of the scenes aside: at least one, and never all."""
-    scenes = _shuffled_scenes(examples, seed, at_least=2)
-    count = min(max(round(share * len(scenes)), 1), len(scenes) - 1)
-    return _split(examples, set(scenes[:count]))
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
 
 
-def folds(examples: Sequence[Example], count: int, seed: int = 0) -> list[Split[Example]]:
-    """`count` splits that between them hold out every scene once."""
-    if count < 2:
-        raise UsageError(f"Cannot split into {count} folds. Ask for 2 or more.")
-    scenes = _shuffled_scenes(examples, seed, at_least=count)
-    return [_split(examples, set(scenes[fold::count])) for fold in range(count)]
+def _files_on_disk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Sets are often put together from links to folders, which fsspec would pass over."""
+    if not folder.is_dir() or folder.resolve() in above:
+        return
+    for child in folder.iterdir():
+        if not child.is_dir():
+            yield child.name
+        elif not _is_clutter(child.name):
+            below = _files_on_disk(child, (*above, folder.resolve()))
+            yield from (f"{child.name}/{path}" for path in below)
 
 
-def _shuffled_scenes(examples: Sequence[Example], seed: int, at_least: int) -> list[str]:
-    scenes = sorted({example.scene for example in examples})
-    if len(scenes) < at_least:
-        raise UsageError(
-            f"This split needs {at_least} scenes or more, and the data has {len(scenes)}."
-        )
-    random.Random(seed).shuffle(scenes)
-    return scenes
-
-
-def _split(examples: Sequence[Example], held_out: set[str]) -> Split[Example]:
-    return Split(
-        [example for example in examples if example.scene not in held_out],
-        [example for example in examples if example.scene in held_out],
-    )
+def _scenes(table: pa.Table) -> list[str]:
+    """All or none. Merged cells are saved as gaps, and taking those for scenes would part one."""
+    if table["scene"].null_count == table.num_rows:
+        return []
+    return [scene.lower() for scene in texts(table, "scene")]
 
 
 def _by_name(folder: Location) -> dict[str, Location]:
@@ -203,7 +186,10 @@ def _beside(table: Location, name: str) -> Location:
 def _missing(files: Sequence[Location]) -> list[int]:
     # In a bucket, one listing costs far less than a request for each file.
     buckets = {file.parent for file in files if not file.is_local}
-    listed = {folder / path for folder in buckets for path in folder.files()}
+    try:
+        listed = {folder / path for folder in buckets for path in folder.files()}
+    except OSError as error:
+        raise UsageError(f"Cannot list the folders of the table's pictures: {error}") from error
     return [
         row
         for row, file in enumerate(files)

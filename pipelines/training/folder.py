@@ -26,26 +26,30 @@ class Folder:
         self.checkpoint = location / "checkpoint.safetensors"
         self.weights = location / f"{kind}.safetensors"
 
-    def check(self, settings: Mapping[str, Any]) -> None:
-        """Refuse settings, whether all or only some, that differ from those of the checkpoint."""
+    def check(self, settings: Mapping[str, Any]) -> list[str]:
+        """Refuse settings, whether all or only some, that differ from those of the checkpoint.
+
+        Returns the names of any that the release which began the run did not have.
+        """
         with self.explained():
             if self.location.is_file():
                 raise UsageError(f"{self.location} is a file. Name a folder with --out.")
             if not self.checkpoint.exists():
                 if self.weights.exists():
                     raise UsageError(f"{self.weights} would be overwritten. Choose a new --out.")
-                return
+                return []
             before = json.loads(self.record.read())["settings"]
         now = json.loads(json.dumps(settings))
         names = ["kind"] if before["kind"] != now["kind"] else now
         changes = [
-            f"{n} was {before.get(n)}, now {now[n]}" for n in names if before.get(n) != now[n]
+            f"{n} was {before[n]}, now {now[n]}" for n in names if before.get(n, now[n]) != now[n]
         ]
         if changes:
             raise UsageError(
                 f"{self.location} holds a run with other data or settings: {'; '.join(changes)}. "
                 "Choose a new --out, or repeat the first command to resume."
             )
+        return [name for name in now if name not in before]
 
     def resume(self) -> tuple[Checkpoint, str] | tuple[None, None]:
         """The last checkpoint, and the id of its run in MLflow."""

@@ -1,15 +1,15 @@
 """Decode each example once, at the size that the network learns from. Needs no torch."""
 
 import hashlib
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ...models.pixels import Pixels, Size, working_copy
+from ...models.pixels import Size, working_copy
 from ..errors import UsageError
-from .datasets import Opinion, Pair, read_picture
+from .alignment import aligned
+from .datasets import Opinion, Pair, read_oriented
 
 Block = dict[str, np.ndarray]
 """Columns: an example's `row`, `digest` and `problem`, beside those of a training batch."""
@@ -30,25 +30,22 @@ def load_one(example: Pair | Opinion, size: Size) -> dict[str, Any]:
         files, label = {"input": example.file}, {"mos": np.float32(example.mos)}
         labels = (example.mos, example.scene, example.split)
     digest = hashlib.sha256(repr((example.name, *labels)).encode())
-    pictures, problems = {}, []
+    stored, problems = {}, []
     for side, file in files.items():
         try:
-            pictures[side] = read_picture(file)
-            digest.update(np.ascontiguousarray(pictures[side]).data)
+            stored[side] = read_oriented(file)
+            digest.update(np.ascontiguousarray(stored[side][0]).data)
         except UsageError as error:
             problems.append(str(error))
-    if len(pictures) == 2 and misshapen(*pictures.values()):
-        shapes = [f"{files[side]} is {p.shape[1]}×{p.shape[0]}" for side, p in pictures.items()]
-        problems.append(f"{' but '.join(shapes)}. Undo the crop or the turn, or remove the pair.")
+    pictures = {side: pixels for side, (pixels, _) in stored.items()}
+    if isinstance(example, Pair) and not problems:
+        try:
+            pictures = dict(zip(files, aligned(example, *stored.values()), strict=True))
+        except UsageError as error:
+            problems.append(str(error))
     blank = np.zeros((1, 1, 3), np.uint8)
     copies = {side: working_copy(pictures.get(side, blank), size) for side in files}
     return copies | label | {"digest": digest.hexdigest(), "problem": "\n".join(problems)}
-
-
-def misshapen(first: Pixels, second: Pixels) -> bool:
-    """Whether one must be a crop of the other, or turned. Public sets squeeze pictures square."""
-    aspects = [pixels.shape[1] / pixels.shape[0] for pixels in (first, second)]
-    return 1 not in aspects and abs(math.log(aspects[0] / aspects[1])) > 0.05
 
 
 def checked_fingerprint(blocks: Iterable[Mapping[str, np.ndarray]]) -> str:

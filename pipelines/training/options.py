@@ -1,8 +1,12 @@
 """What users can ask of a training run."""
 
 from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
+from ...models import training
+from ...models.weights import Kind
 from ..errors import UsageError
 from ..storage import Address
 
@@ -33,7 +37,19 @@ class TrainingOptions:
         for name, least in {"epochs": 1, "workers": 1, "seed": 0, "wait": 0}.items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise UsageError(f"--{name} is {value}, but must be {least} or more.")
+        if self.seed >= 2**32:
+            raise UsageError(f"--seed is {self.seed}, but must be below {2**32}.")
         if self.validation_share is not None and not 0 <= self.validation_share < 1:
             raise UsageError(
                 f"--validation-share is {self.validation_share:g}, but must be from 0 to below 1."
             )
+
+
+def check_recipe(kind: Kind, name: str) -> None:
+    """Refuse a recipe that is not there, without waiting for torch as reading one must."""
+    packaged = sorted(Path(f.name).stem for f in (files(training) / "recipes" / kind).iterdir())
+    if name not in packaged and not (name.endswith(".toml") and Path(name).is_file()):
+        raise UsageError(
+            f"Cannot use the recipe {name}. Name a .toml file that exists, or one of "
+            f"{', '.join(packaged)}."
+        )

@@ -50,8 +50,7 @@ class Plan:
                 decomposer = fetch_weights(options.decomposer, "decomposer")
                 config = decomposer.weights.config
             recipe = replace(recipe, network=recipe.network | {"decomposer": config})
-        elif options.decomposer is not None:
-            raise UsageError(f"The {kind} has no decomposer in it. Drop --decomposer.")
+        check_batch(recipe, options.workers)
         return Plan(recipe, options.seed, start, decomposer)
 
     def __str__(self) -> str:
@@ -81,6 +80,7 @@ class Plan:
                 f"{part}.{name}": v
                 for part, values in sections.items()
                 for name, v in values.items()
+                if name != "decomposer"  # whose id says it all
             },
         }
 
@@ -108,6 +108,16 @@ def open_recipe(kind: Kind, name: str) -> Recipe:
         return Recipe.open(kind, name)
     except ValueError as error:
         raise UsageError(str(error)) from error
+
+
+def check_batch(recipe: Recipe, workers: int) -> None:
+    # A scorer's context is normalised over a worker's frames, and one frame has no spread.
+    least = 2 if recipe.network.get("context") and recipe.schedule.settle_norm > 0 else 1
+    if (size := recipe.schedule.batch_size) < least * workers:
+        raise UsageError(
+            f"The recipe's batch_size is {size}, and each worker needs {least} of it. Raise it to "
+            f"{least * workers}{', or pass fewer --workers' if workers > 1 else ''}."
+        )
 
 
 def starting_weights(recipe: Recipe, options: TrainingOptions) -> FetchedWeights | None:

@@ -19,9 +19,10 @@ from seasift.models.networks import build
 from seasift.models.training.recipe import Recipe
 from seasift.models.weights import Weights
 from seasift.pipelines import UsageError
-from seasift.pipelines.training.datasets import find_pairs, folds
+from seasift.pipelines.training.datasets import find_pairs
 from seasift.pipelines.training.fitting import train_on
 from seasift.pipelines.training.options import TrainingOptions
+from seasift.pipelines.training.splits import folds
 
 app = typer.Typer()
 app.add_typer(evaluate.app, name="evaluate")
@@ -120,8 +121,14 @@ def test_pairs_give_scikit_images_means_at_both_sizes(pairs, weights):
 
 def test_a_pair_of_two_sizes_is_compared_at_the_smaller(save):
     reference = save("pairs/reference/a.png", picture(0))
-    save("pairs/input/a.png", reference.repeat(2, axis=0).repeat(3, axis=1))
+    save("pairs/input/a.png", reference.repeat(3, axis=0).repeat(2, axis=1))
     assert figures(f"{ENHANCER} pairs")["native"]["untouched"]["ssim"] == pytest.approx(1)
+
+
+def test_a_cropped_reference_is_refused_rather_than_stretched(save):
+    save("pairs/reference/a.png", save("pairs/input/a.png", picture(0))[:30])
+    with pytest.raises(UsageError, match=r"is 60×40 but .* is 60×30"):
+        call(f"{ENHANCER} pairs")
 
 
 def test_folds_of_fixed_weights_say_that_they_are_not_cross_validation(pairs):
@@ -173,6 +180,23 @@ def test_training_rows_and_fixed_weights_are_pointed_out(opinions):
     assert "Over 3 80/20 splits" in text
     assert "not cross-validation" in text
     assert "includes the table's train split" in text
+
+
+@pytest.mark.parametrize(
+    ("option", "caution"), [("", "includes the table's train"), ("--split test", "scenes (reef)")]
+)
+def test_rows_and_scenes_that_training_would_see_are_pointed_out(
+    opinions, tmp_path, option, caution
+):
+    rows = "file,mos,scene,split\n0.png,1,Reef,\n1.png,2,reef,test\n2.png,3,sand,test"
+    (tmp_path / "labels.csv").write_text(rows)
+    (note,) = figures(f"{SCORER} . --no-degradations {option}")["notes"]
+    assert caution in note
+
+
+def test_tables_print_on_a_terminal_that_knows_only_ascii(methods):
+    result = CliRunner(charset="ascii").invoke(app, f"compare {methods} --metric uciqe")
+    assert result.exit_code == 0 and "Mean rank ?" in result.stdout
 
 
 def test_a_recipe_trains_for_each_split_and_claims_no_overall_figure(opinions):
@@ -227,6 +251,9 @@ def test_methods_are_ranked_by_the_scorer_by_default(methods, weights):
         (f"{SCORER} . --split val", "splits: test, train"),
         (f"{SCORER} . --repeats 1", "2 or more --repeats"),
         (f"{SCORER} . --plot plot.doc", "End its name with .png"),
+        (f"{SCORER} . --plot labels.csv/plot.png", "Cannot write"),
+        (f"{SCORER} . --decomposer x", "--decomposer needs a --recipe"),
+        ("evaluate scorer --data . --repeats 2 --recipe paper --decomposer x", "x does not exist"),
         ("evaluate scorer --data . --model enhancer", "not the scorer"),
         ("compare runs/half runs/half/", "two or more folders"),
         ("compare runs/half pairs/input", "input has no picture named 4"),

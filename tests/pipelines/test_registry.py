@@ -15,6 +15,7 @@ from seasift.jobs.models import app
 from seasift.models.networks import build
 from seasift.models.weights import Weights
 from seasift.pipelines import Registry, RunError, UsageError
+from seasift.pipelines.registry import without_credentials
 from seasift.pipelines.training.tracking import Tracker
 from seasift.pipelines.weights import fetch_weights
 
@@ -120,3 +121,22 @@ def test_other_weights_are_fetched_without_importing_mlflow():
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'mlflow' not in sys.modules"], check=True
     )
+
+
+def test_the_name_of_someone_elses_model_is_refused(registry):
+    registry.client.create_registered_model("fish-counter")
+    registry.client.create_model_version("fish-counter", "s3://models/fish-counter")
+    with pytest.raises(UsageError, match="model that is not seasift's"):
+        registry.check_name("fish-counter", "scorer")
+
+
+@pytest.mark.parametrize(
+    ("uri", "shown"),
+    [
+        ("postgresql://me:hun/t@er2@host/db", "postgresql://host/db"),
+        ("postgresql://host/db?password=hunter2", "postgresql://host/db"),
+        ("sqlite:////home/me@lab/mlflow.db", "sqlite:////home/me@lab/mlflow.db"),
+    ],
+)
+def test_no_password_is_shown_wherever_it_stands(uri, shown):
+    assert without_credentials(f"at {uri} now") == f"at {shown} now"

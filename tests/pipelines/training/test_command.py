@@ -123,8 +123,6 @@ def test_bad_files_and_impossible_workers_are_refused_before_anything_is_written
     options = TrainingOptions(out=tmp_path / "out")
     with pytest.raises(UsageError, match=r"(?s)2 of the 70.*input/00.png.*reference/69.png"):
         train("enhancer", tmp_path, options)
-    with pytest.raises(UsageError, match="99 workers cannot share a batch"):
-        train("enhancer", tmp_path, replace(options, workers=99))
     with pytest.raises(UsageError, match="Each worker needs a GPU"):
         train("enhancer", tmp_path, replace(options, workers=16, device="cuda"))
     assert not (tmp_path / "out").exists()

@@ -78,3 +78,9 @@ def test_a_scene_on_both_sides_of_the_tables_split_is_pointed_out():
 def test_a_table_that_cannot_teach_is_refused(rows, share, complaint):
     with pytest.raises(UsageError, match=complaint):
         Curriculum.of(opinions(*rows), share)
+
+
+def test_gaps_in_a_split_column_that_names_its_training_rows_are_pointed_out():
+    rows = [(0, "a", "test"), (1, "b", None), (0, "c", None)]
+    assert "empty split" not in str(Curriculum.of(opinions(*rows), 0))
+    assert "taken as train: 2." in str(Curriculum.of(opinions(*rows, (1, "d", "train")), 0))

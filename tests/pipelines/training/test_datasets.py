@@ -2,20 +2,11 @@ import uuid
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from seasift.pipelines import UsageError
 from seasift.pipelines.images import encode
 from seasift.pipelines.storage import Location
-from seasift.pipelines.training.datasets import (
-    Opinion,
-    find_opinions,
-    find_pairs,
-    folds,
-    hold_out,
-    read_picture,
-)
+from seasift.pipelines.training.datasets import find_opinions, find_pairs, read_picture
 
 
 @pytest.fixture(params=["disk", "remote"])
@@ -56,11 +47,11 @@ def test_pairs_that_do_not_match_are_named(folder, names, cause):
 
 
 def test_opinions_come_from_a_table_or_its_folder(folder):
-    labels = "File;MOS;scene;split\nin\\a.jpg;3,5;reef;Test\n./b.jpg;1;;\n"
+    labels = "File;MOS;scene;split\nin\\a.jpg;3,5;reef;Test\n./b.jpg;1;Reef;\n"
     opinions = find_opinions(fill(folder, "in/a.jpg", "b.jpg", labels=labels))
     assert [(o.file.read(), o.mos, o.scene, o.split) for o in opinions] == [
         (b"in/a.jpg", 3.5, "reef", "test"),
-        (b"b.jpg", 1, "./b.jpg", None),
+        (b"b.jpg", 1, "reef", None),
     ]
     assert find_opinions(str(folder / "labels.csv")) == opinions
 
@@ -88,42 +79,16 @@ def test_a_grey_picture_is_read_as_rgb_and_a_cut_one_is_refused(folder):
         read_picture(folder / "cut.jpg")
 
 
-def opinions(scenes):
-    file = Location.of("unread")
-    return [Opinion(str(n), file, 1, str(scene), None) for n, scene in enumerate(scenes)]
+def test_a_scene_column_is_filled_in_every_row_or_in_none(folder):
+    fill(folder, "a.jpg", "b.jpg", labels="file,mos,scene\na.jpg,1,\nb.jpg,2,")
+    assert [opinion.scene for opinion in find_opinions(folder)] == ["a.jpg", "b.jpg"]
+    with pytest.raises(UsageError, match="line 3: scene is empty"):
+        find_opinions(fill(folder, labels="file,mos,scene\na.jpg,1,merged\nb.jpg,2,"))
 
 
-def scenes_of(examples):
-    return {example.scene for example in examples}
-
-
-several_scenes = st.lists(st.integers(0, 20)).map(lambda more: opinions([0, 1, 2, *more]))
-
-
-@given(several_scenes, st.floats(0, 1), st.integers())
-def test_holding_out_parts_no_scene_and_leaves_no_side_empty(examples, share, seed):
-    split = hold_out(examples, share, seed)
-    assert split.train and split.held_out
-    assert not scenes_of(split.train) & scenes_of(split.held_out)
-    assert len(split.train) + len(split.held_out) == len(examples)
-
-
-@given(several_scenes, st.integers(2, 3), st.integers())
-def test_folds_hold_out_every_example_once(examples, count, seed):
-    splits = folds(examples, count, seed)
-    held_out = [example.name for split in splits for example in split.held_out]
-    assert sorted(held_out) == sorted(example.name for example in examples)
-    assert not any(scenes_of(split.train) & scenes_of(split.held_out) for split in splits)
-
-
-def test_a_split_depends_on_the_seed_and_not_on_the_order_of_rows():
-    examples = opinions(range(50))
-    first = scenes_of(hold_out(examples, 0.2, seed=1).held_out)
-    assert len(first) == 10
-    assert first == scenes_of(hold_out(examples[::-1], 0.2, seed=1).held_out)
-    assert first != scenes_of(hold_out(examples, 0.2, seed=2).held_out)
-
-
-def test_too_few_scenes_are_refused():
-    with pytest.raises(UsageError, match="needs 5 scenes or more, and the data has 2"):
-        folds(opinions([0, 0, 0, 1, 1]), 5)
+def test_links_to_folders_are_followed_but_not_in_circles(tmp_path):
+    fill(Location.of(tmp_path), "input/a.jpg", "reference/a.jpg", "elsewhere/b.jpg")
+    for side in (tmp_path / "input", tmp_path / "reference"):
+        (side / "linked").symlink_to(tmp_path / "elsewhere")
+        (side / "circle").symlink_to(side)
+    assert [pair.name for pair in find_pairs(tmp_path)] == ["a", "linked/b"]

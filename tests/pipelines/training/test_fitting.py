@@ -118,3 +118,9 @@ def test_weights_worse_than_the_start_come_with_a_warning(trained, warned):
     summary = str(Trained(None, "file", history, "run", None))
     assert f"psnr {trained:g}, from psnr 20 at the start" in summary
     assert ("Warning" in summary) == warned
+
+
+def test_one_example_more_than_fills_a_batch_trains_a_scorer_with_batch_norm(tmp_path):
+    options = TrainingOptions(recipe=tiny_recipe(tmp_path, "scorer"), epochs=1, validation_share=0)
+    weights = train_on("scorer", examples(tmp_path, "scorer", 5), options)
+    assert all(value.isfinite().all() for value in weights.network().state_dict().values())

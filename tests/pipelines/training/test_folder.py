@@ -49,3 +49,7 @@ def test_a_damaged_checkpoint_is_named(folder, tmp_path):
     (tmp_path / "checkpoint.safetensors").write_bytes(CHECKPOINT.to_bytes()[:-3])
     with pytest.raises(UsageError, match="is damaged"):
         folder.resume()
+
+
+def test_a_setting_from_a_later_release_does_not_stop_a_run_from_resuming(folder):
+    assert folder.check(SETTINGS | {"schedule.warm_up": 0.1}) == ["schedule.warm_up"]

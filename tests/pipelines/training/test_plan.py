@@ -1,5 +1,6 @@
 import pytest
 import torch
+from training_sets import tiny_recipe
 
 from seasift.models.networks import build
 from seasift.models.training.recipe import Recipe
@@ -67,10 +68,18 @@ def test_a_backbone_that_cannot_be_had_is_named(monkeypatch):
         ({"seed": -1}, "--seed is -1"),
         ({"validation_share": 20}, "--validation-share is 20"),
         ({"recipe": "absent.toml"}, "absent.toml"),
-        ({"decomposer": "x"}, "Drop --decomposer"),
+        ({"seed": 2**64}, "must be below"),
+        ({"workers": 99}, "Raise it to 99, or pass fewer --workers"),
         ({"recipe": "plain-unet", "backbone": "x"}, "Drop --backbone"),
     ],
 )
 def test_options_that_cannot_apply_are_refused(options, complaint):
     with pytest.raises(UsageError, match=complaint):
         plan("enhancer", **options)
+
+
+def test_no_worker_is_left_to_normalise_a_single_frame(tmp_path):
+    recipe = tiny_recipe(tmp_path, "scorer")
+    assert plan("scorer", recipe=recipe, workers=2).recipe.schedule.batch_size == 4
+    with pytest.raises(UsageError, match=r"each worker needs 2 of it\. Raise it to 6"):
+        plan("scorer", recipe=recipe, workers=3)
