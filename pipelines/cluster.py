@@ -76,7 +76,15 @@ def started(address: str, cpus: int | None) -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)  # Ray has put in its own
         silence_ray_data()
+        # Ray prints each worker's or node's death on stdout, where it would break --json.
+        notice = (lambda *_, **__: None) if private else print_on_stderr
+        stack.enter_context(mock.patch("ray._private.worker.print_to_stdstream", notice))
         yield
+
+
+def print_on_stderr(notice: dict[str, list[str]], **_: object) -> None:
+    for line in notice["lines"]:
+        print(f"Ray: {line}", file=sys.stderr)
 
 
 @contextmanager

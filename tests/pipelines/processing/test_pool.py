@@ -55,7 +55,7 @@ def test_a_long_run_keeps_its_actors_and_holds_few_units(processing, process, mo
     assert seen == Counter(range(100)) and len(actors) <= 2
 
 
-def test_a_retry_that_reports_less_often_is_not_lost(processing, process, tmp_path):
+def test_a_retry_that_reports_less_often_is_not_lost(processing, process, tmp_path, capsys):
     report, died = processing.units.Report, tmp_path / "died"
 
     def work(unit):
@@ -67,6 +67,7 @@ def test_a_retry_that_reports_less_often_is_not_lost(processing, process, tmp_pa
         yield report(unit, finished=True)
 
     assert {one.unit for one in process(range(3), work) if one.finished} == {0, 1, 2}
+    assert capsys.readouterr().out == ""
 
 
 def test_workers_that_crash_while_starting_end_the_run(process):
