@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from fractions import Fraction
+from itertools import chain
 
 import av
 from av.container import InputContainer
@@ -21,8 +22,16 @@ from .frames import Entry, Frame, Piece, Reading, ready
 FORMATS = "mov,matroska,avi,mpegts,mxf"
 SEEK_FROM = 4
 """Seconds to the next wanted frame from which seeking beats decoding all between."""
+RESTART_FROM = 5
+"""Seconds by which time must go back to be more than frames out of order."""
+AVI_UNKNOWN = 1 << 30
+"""The length that a recorder writes when it cannot go back to fill it in."""
+CLOCK = re.compile(r"(\d+):(\d+):(\d+\.?\d*)")
 START_IN_NAME = re.compile(r"(?<!\d)(\d{8}T\d{6}(?:\.\d+)?Z)")
 ORIENTATIONS = {90: 8, 180: 3, 270: 6}
+
+Timed = Iterator[tuple[Fraction, VideoFrame]]
+"""Frames with their seconds from the start."""
 
 
 @contextmanager
@@ -73,29 +82,39 @@ def sample_video(file: Location, piece: Piece, reading: Reading) -> Iterator[Fra
 
 def first_in_slots(
     video: InputContainer, stream: VideoStream, interval: Fraction, slot: int, stop: int | None
-) -> Iterator[tuple[Fraction, VideoFrame]]:
+) -> Timed:
     """The same frames whether the video is read whole, in pieces, or by seeking."""
     seeking = interval >= SEEK_FROM or stream.codec.intra_only
     frames = decode_from(video, stream, slot * interval)
-    last = Fraction(0)
+    reached = Fraction(0)
     while found := next(frames, None):
-        last = found[0]
-        if stop is not None and last >= stop * interval:
+        seconds, frame = found
+        reached = max(reached, seconds + (frame.duration or 0) * (stream.time_base or 0))
+        if stop is not None and seconds >= stop * interval:
             return
-        if last >= slot * interval:
+        if seconds >= slot * interval:
             yield found
-            slot = last // interval + 1
+            slot = seconds // interval + 1
             if seeking:
                 frames = decode_from(video, stream, slot * interval)
-    stated = (stream.duration or 0) * (stream.time_base or 0)
-    if stated > max(last + 1, slot * interval + 1):
-        raise UnreadableError(f"the video is cut short: it should last {float(stated):.0f} s")
+    if (stated := stated_length(video, stream)) > max(reached, slot * interval) + 1:
+        raise UnreadableError(f"the video is cut short: it should last {stated:.0f} s")
 
 
-def decode_from(
-    video: InputContainer, stream: VideoStream, seconds: Fraction
-) -> Iterator[tuple[Fraction, VideoFrame]]:
-    """Frames with their times, from a key frame at or before `seconds`."""
+def stated_length(video: InputContainer, stream: VideoStream) -> float:
+    """In seconds, by the header. Of AVI and Matroska, FFmpeg's own figure is only what is left."""
+    tick = float(stream.time_base or 0)
+    if video.format.name == "avi" and stream.frames < AVI_UNKNOWN:
+        return stream.frames * tick
+    if stream.duration is None and (tag := CLOCK.fullmatch(stream.metadata.get("DURATION", ""))):
+        return (
+            3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3]) - (stream.start_time or 0) * tick
+        )
+    return (stream.duration or 0) * tick
+
+
+def decode_from(video: InputContainer, stream: VideoStream, seconds: Fraction) -> Timed:
+    """From a key frame at or before `seconds`."""
     origin, tick = stream.start_time or 0, Fraction(stream.time_base or 1)
     early = 0
     while True:
@@ -108,10 +127,21 @@ def decode_from(
         first = next(timed, None)
         # Some containers seek by decoding time or by guess, and land late.
         if not target or (first and first[0] <= seconds):
-            yield from [first] if first else []
-            yield from timed
+            yield from in_order(chain([first] if first else [], timed))
             return
         early = 2 * early + 1
+
+
+def in_order(frames: Timed) -> Timed:
+    """Where time starts again, the frames after would pass for ones that are already done."""
+    latest = None
+    for seconds, frame in frames:
+        if latest is not None and seconds < latest - RESTART_FROM:
+            raise UnreadableError(
+                f"its clock starts again after {float(latest):.0f} s; split the video there"
+            )
+        latest = seconds
+        yield seconds, frame
 
 
 def start_time(name: str, video: InputContainer) -> datetime | None:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seasift.pipelines.sources.names import Filter, as_key, as_name
+from seasift.pipelines.sources.names import Filter, as_key, as_name, why_skipped
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,19 @@ from seasift.pipelines.sources.names import Filter, as_key, as_name
 def test_patterns(pattern, key, matches):
     assert Filter(include=[pattern]).wants(key) is matches
     assert Filter(exclude=[pattern]).wants(key) is not matches
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("d/a.CR2", ".cr2"),
+        ("a.7z", ".7z"),
+        ("log.20250301", "no extension"),
+        ("https://host/a.jpg?Signature=secret", "no extension"),
+    ],
+)
+def test_skipped_files_are_counted_under_real_extensions_only(name, kind):
+    assert why_skipped(name) == kind
 
 
 paths = st.lists(st.sampled_from(["a", "B", "ab"]), min_size=1, max_size=3).map("/".join)

@@ -85,6 +85,21 @@ def test_a_damaged_tar_gives_what_it_can_and_an_error(tmp_path, harm, piece_byte
     assert found["d.tar/1.jpg"] == jpeg(1) and "damaged or cut short" in found["d.tar"]
 
 
+@pytest.mark.parametrize("piece_bytes", [1, 1 << 40])
+def test_tars_joined_end_to_end_do_not_lose_frames_in_silence(tmp_path, piece_bytes):
+    fill(tmp_path, {"d.tar": tar_of({"1.jpg": jpeg(1)}) + tar_of({"2.jpg": jpeg(2)})})
+    found, _ = contents(tmp_path / "d.tar", piece_bytes)
+    assert found["d.tar/1.jpg"] == jpeg(1) and "another archive" in found["d.tar"]
+
+
+@pytest.mark.parametrize("compression", ["gz", "bz2", "xz"])
+def test_corrupt_compression_is_a_lasting_fault(tmp_path, compression):
+    stored = bytearray(tar_of({"1.jpg": jpeg(1)}, compression))
+    stored[100:200] = bytes(100)
+    file = fill(tmp_path, {"d.tgz": stored}) / "d.tgz"
+    assert "damaged" in contents(file)[0]["d.tgz"]
+
+
 def test_a_corrupt_zip_member_is_an_error_alone(tmp_path):
     stored = bytearray(zip_of({"1.jpg": jpeg(1), "2.jpg": jpeg(2)}, zipfile.ZIP_STORED))
     stored[2000] ^= 1
@@ -126,6 +141,25 @@ def test_video_gives_the_first_frame_of_each_interval(tmp_path, name, codec, con
         levels = [picture.pixels.mean() for picture in found.values()]
         assert levels == pytest.approx([20 + n % 200 for n in numbers], abs=4)
         assert cut_into == pieces
+
+
+@pytest.mark.parametrize(("name", "container"), [("v.mkv", "matroska"), ("v.avi", "avi")])
+def test_a_cut_video_is_told_from_a_whole_one(tmp_path, name, container):
+    whole = video_of(250, 25, "mpeg4", container)
+    assert name not in contents(fill(tmp_path, {name: whole}) / name)[0]
+    found, _ = contents(fill(tmp_path, {name: whole[: len(whole) * 3 // 5]}) / name)
+    assert "cut short" in found[name] and f"{name}/000001000ms" in found
+
+
+def test_a_slow_time_lapse_is_not_taken_as_cut(tmp_path):
+    found, _ = contents(fill(tmp_path, {"v.mp4": video_of(3, Fraction(1, 10))}) / "v.mp4")
+    assert list(found) == [f"v.mp4/0000{tens}0000ms" for tens in range(3)]
+
+
+def test_clips_joined_end_to_end_do_not_lose_frames_in_silence(tmp_path):
+    clip = video_of(250, 25, container="mpegts")
+    found, _ = contents(fill(tmp_path, {"v.mts": clip + clip}) / "v.mts")
+    assert len(found) == 11 and "starts again" in found["v.mts"]
 
 
 def test_real_clips_are_read_alike_from_disk_and_s3_with_their_times(data, s3):
