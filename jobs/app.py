@@ -1,5 +1,6 @@
 """The `seasift` command."""
 
+import io
 import sys
 
 import typer
@@ -30,6 +31,8 @@ app.add_typer(models.app, name="models")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # signs that the terminal lacks become `?`
     try:
         app()
     except SeasiftError as error:

@@ -71,7 +71,7 @@ def show_summary(summary: Summary) -> None:
     else:
         say("Nothing new to process.")
     show_totals(summary.totals, summary.skipped)
-    say(f"Results: {summary.out}")
+    say(f"Results: {summary.out}, starting with its report.html")
     if whole := summary.estimate:
         say(
             f"Estimate for the whole: about {whole.frames:,} frames, {duration(whole.seconds)} and "

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tomllib
 from dataclasses import dataclass, field
-from importlib.resources import files
 from operator import gt
 from pathlib import Path
 from typing import Any, Literal
@@ -12,12 +11,11 @@ from typing import Any, Literal
 from ..configuration import configure
 from ..networks import NETWORKS, Network
 from ..weights import Kind
+from .catalogue import RECIPES, packaged_recipes
 from .decomposing import DecomposerLosses, DecomposerObjective
 from .enhancing import EnhancerLosses, EnhancerObjective
 from .objective import Objective
 from .scoring import ScorerLosses, ScorerObjective
-
-RECIPES = files(str(__package__)) / "recipes"
 
 OBJECTIVES: dict[Kind, tuple[Any, type]] = {
     "decomposer": (DecomposerObjective, DecomposerLosses),
@@ -44,6 +42,8 @@ class Schedule:
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch_size, self.learning_rate) <= 0:
             raise ValueError("epochs, batch_size and learning_rate must be above zero")
+        if not (0 <= self.momentum < 1 and 0 <= self.settle_norm <= 1 and 0 <= self.averaging <= 1):
+            raise ValueError("momentum, settle_norm and averaging must be from 0 to 1")
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,6 @@ class Recipe:
     def objective(self, network: Network) -> Objective:
         objective, losses = OBJECTIVES[self.kind]
         return objective(network, configure(losses, self.losses))
-
-
-def packaged_recipes(kind: Kind) -> list[str]:
-    folder = RECIPES.joinpath(kind)
-    return sorted(file.name.removesuffix(".toml") for file in folder.iterdir())
 
 
 def read(kind: Kind, name: str) -> dict[str, Any]:

@@ -1,9 +1,7 @@
 """Results as tables for people and as JSON for programs."""
 
-import io
 import json
 import math
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -29,9 +27,6 @@ def show(result: Any, as_json: bool) -> None:
 
 
 def print_text(renderable: RenderableType) -> None:
-    """Signs and names that the terminal's encoding lacks become `?`."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     Console().print(renderable)
 
 

@@ -1,11 +1,10 @@
 """What users can ask of a training run."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from ...models import training
+from ...models.training.catalogue import packaged_recipes
 from ...models.weights import Kind
 from ..errors import UsageError
 from ..storage import Address
@@ -47,7 +46,7 @@ class TrainingOptions:
 
 def check_recipe(kind: Kind, name: str) -> None:
     """Refuse a recipe that is not there, without waiting for torch as reading one must."""
-    packaged = sorted(Path(f.name).stem for f in (files(training) / "recipes" / kind).iterdir())
+    packaged = packaged_recipes(kind)
     if name not in packaged and not (name.endswith(".toml") and Path(name).is_file()):
         raise UsageError(
             f"Cannot use the recipe {name}. Name a .toml file that exists, or one of "

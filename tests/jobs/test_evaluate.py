@@ -1,12 +1,14 @@
 """`seasift evaluate` and `seasift compare`, on generated pictures and untrained networks."""
 
 import json
+import os
 
 import cv2
 import numpy as np
 import pytest
 import torch
 import typer
+from command import seasift
 from PIL import Image
 from scipy import stats
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
@@ -195,8 +197,9 @@ def test_rows_and_scenes_that_training_would_see_are_pointed_out(
 
 
 def test_tables_print_on_a_terminal_that_knows_only_ascii(methods):
-    result = CliRunner(charset="ascii").invoke(app, f"compare {methods} --metric uciqe")
-    assert result.exit_code == 0 and "Mean rank ?" in result.stdout
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    result = seasift("compare", *methods.split(), "--metric", "uciqe", env=ascii_only)
+    assert result.returncode == 0 and "Mean rank ?" in result.stdout
 
 
 def test_a_recipe_trains_for_each_split_and_claims_no_overall_figure(opinions):

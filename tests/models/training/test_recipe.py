@@ -1,7 +1,8 @@
 import pytest
 
 from seasift.models.networks import build
-from seasift.models.training.recipe import Recipe, packaged_recipes
+from seasift.models.training.catalogue import packaged_recipes
+from seasift.models.training.recipe import Recipe
 from seasift.models.weights import Weights
 
 

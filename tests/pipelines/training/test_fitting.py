@@ -8,7 +8,7 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from training_sets import tiny_recipe, write_opinions, write_pairs
 
-from seasift.models.training.recipe import packaged_recipes
+from seasift.models.training.catalogue import packaged_recipes
 from seasift.pipelines import TrainingOptions
 from seasift.pipelines.training import fitting as module
 from seasift.pipelines.training.checkpoint import Checkpoint, Epoch
