@@ -69,7 +69,8 @@ def test_installed_from_the_wheel_it_runs_on_loopback_alone(wheel, tmp_path):
 
 def test_the_models_and_the_worker_import_on_any_machine_with_torch():
     script = (
-        "import sys; sys.modules.update(dict.fromkeys(['ray', 'mlflow', 's3fs', 'duckdb', 'pydantic']));"
+        "import sys; absent = ['ray', 'mlflow', 's3fs', 'duckdb', 'pydantic'];"
+        "sys.modules.update(dict.fromkeys(absent));"
         "import seasift.pipelines.processing.worker, seasift.models.training.loop;"
         "from seasift.models import Enhancer, Scorer; Enhancer(), Scorer()"
     )

@@ -11,7 +11,7 @@ from .branch import POOLED_STAGES, branch
 from .context import Context
 from .decomposer import Decomposer, DecomposerConfig
 from .fusion import FeatureFusion
-from .patches import PATCH, normalise, partition
+from .patches import PATCH, normalise, partition, shrunk
 from .regression import Pooling
 
 EMBEDDING = 32
@@ -31,6 +31,9 @@ class DCCNNConfig:
     """The defaults are the paper's. It gives neither the size of a frame nor the widths."""
 
     size: tuple[int, int] = (256, 256)
+    shrink: int = 0
+    """Pixels by which the working copy is reduced again. How sharp one resampling leaves it depends
+    on the frame's own size, and a second, always the same, evens that out."""
     widths: tuple[int, int, int, int, int] = (16, 32, 32, 64, 64)
     depth: int = 2
     """Convolutions in a stage. A residual module has twice as many."""
@@ -44,8 +47,9 @@ class DCCNNConfig:
     decomposer: DecomposerConfig = field(default_factory=DecomposerConfig)
 
     def __post_init__(self) -> None:
-        if any(side % PATCH or side < PATCH for side in self.size):
-            raise ValueError(f"size must be multiples of the patch's {PATCH}")
+        sides = [side - self.shrink for side in self.size]
+        if self.shrink < 0 or any(side % PATCH or side < PATCH for side in sides):
+            raise ValueError(f"size, less shrink, must be multiples of the patch's {PATCH}")
 
 
 class Assessment(NamedTuple):
@@ -85,6 +89,7 @@ class DCCNN(nn.Module):
         self.regression = nn.Linear(EMBEDDING if config.context else 2 * width, 1)
 
     def forward(self, frames: Tensor) -> Assessment:
+        frames = shrunk(frames, self.config.shrink) if self.config.shrink else frames
         stages = self.extract(frames)
         features = self.pooling(self.attention(torch.cat(stages[-len(self.branches) :], 1)))
         with torch.autocast(frames.device.type, enabled=False):

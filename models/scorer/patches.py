@@ -8,6 +8,18 @@ from ..tensors import blur
 PATCH = 64
 
 
+def shrunk(frames: Tensor, by: int) -> Tensor:
+    """Reduce height and width `by` so many pixels. Each is the mean of the area that it covers."""
+
+    def weights(length: int) -> Tensor:
+        edges = torch.linspace(0, length, length - by + 1, device=frames.device)[:, None]
+        covered = (edges - torch.arange(length, device=frames.device)).clamp(0, 1).diff(dim=0)
+        return covered * (length - by) / length
+
+    with torch.autocast(frames.device.type, enabled=False):
+        return weights(frames.shape[2]) @ frames @ weights(frames.shape[3]).T
+
+
 def partition(frames: Tensor) -> Tensor:
     """From (frames, channels, height, width) to (frames × patches, channels, 64, 64)."""
     tiles = frames.unfold(2, PATCH, PATCH).unfold(3, PATCH, PATCH)

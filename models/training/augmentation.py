@@ -29,8 +29,7 @@ def reframe(frames: Tensor, size: Size, smallest: float, turned: float = 0) -> T
     return F.grid_sample(frames, grid, padding_mode="border", align_corners=False)
 
 
-def crop(frames: Tensor, size: Size, at: float | None = None) -> Tensor:
-    """One window of `size` at the frames' own scale: anywhere, or `at` that share of the way."""
-    room = [frames.shape[3] - size[0], frames.shape[2] - size[1]]
-    left, top = (int(torch.randint(most + 1, ()) if at is None else at * most) for most in room)
+def crop(frames: Tensor, size: Size) -> Tensor:
+    """One random window of `size`, at the frames' own scale."""
+    left, top = (int(torch.randint(frames.shape[3 - i] - size[i] + 1, ())) for i in (0, 1))
     return frames[..., top : top + size[1], left : left + size[0]]

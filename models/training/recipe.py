@@ -72,7 +72,11 @@ class Recipe:
     def __post_init__(self) -> None:
         size = configure(NETWORKS[self.kind][1], self.network).size
         configure(OBJECTIVES[self.kind][1], self.losses)
-        if self.kind != "enhancer" and any(map(gt, size, self.data.size)):
+        if self.kind == "scorer" and self.data.size != size:
+            raise ValueError(
+                f"the data's size must be the network's {size}, at which it will score"
+            )
+        if self.kind == "decomposer" and any(map(gt, size, self.data.size)):
             raise ValueError(
                 f"the data's size must be at least that of the network's crops, {size}"
             )

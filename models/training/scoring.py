@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from ..degradations import DEGRADATIONS
 from ..networks import Network
 from ..tensors import to_frames, uniform
-from .augmentation import chance, crop
+from .augmentation import chance
 from .objective import Batch, Loss, Objective
 
 
@@ -27,7 +27,6 @@ class ScorerLosses:
     degraded: float = 0.25
     """The share of each batch that gets such a copy."""
     mirrored: float = 0.0
-    upturned: float = 0.0
 
 
 class ScorerObjective(Objective):
@@ -38,10 +37,8 @@ class ScorerObjective(Objective):
 
     def losses(self, batch: Batch) -> Iterator[Loss]:
         mos = batch["mos"].float()
-        # Cropped, never resized: a second resampling would soften the detail that it judges by.
-        frames = crop(to_frames(batch["input"], mos.device), self.network.config.size)
+        frames = to_frames(batch["input"], mos.device)
         frames = torch.where(chance(frames, self.weights.mirrored), frames.flip(3), frames)
-        frames = torch.where(chance(frames, self.weights.upturned), frames.flip(2), frames)
         copies = max(round(self.weights.degraded * len(mos)), 1) if self.weights.ranking else 0
         strength = uniform(frames[:copies], 0, 1)
         patches = self.network(torch.cat([frames, *degrade(frames[:copies], strength)])).patches
@@ -61,10 +58,10 @@ class ScorerObjective(Objective):
     def validate(self, network: Network, batches: Iterable[Batch]) -> dict[str, float]:
         from scipy.stats import spearmanr
 
-        pairs = []
-        for batch in batches:
-            frames = crop(to_frames(batch["input"], batch["mos"].device), network.config.size, 0.5)
-            pairs.append(torch.stack([network(frames).quality, batch["mos"].float()]))
+        pairs = [
+            torch.stack([network(to_frames(b["input"], b["mos"].device)).quality, b["mos"].float()])
+            for b in batches
+        ]
         quality, mos = torch.cat(pairs, 1).cpu()
         ranked = len(mos.unique()) > 1 and len(quality.unique()) > 1
         srocc = float(spearmanr(quality, mos)[0]) if ranked else 0.0  # pyright: ignore[reportArgumentType]

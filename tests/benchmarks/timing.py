@@ -53,7 +53,7 @@ def timed(command, **options):
 
 
 def copies(frames, count, folder):
-    """A folder of `count` frames, going round `frames`. Links, so that the disk cache holds them."""
+    """A folder of `count` frames, going round `frames`. As links, so that the cache holds them."""
     folder.mkdir(parents=True)
     for number, frame in zip(range(count), itertools.cycle(frames)):
         name = folder / f"{number:06}{frame.suffix}"

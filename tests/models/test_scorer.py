@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from seasift.models import Scorer
 from seasift.models.degradations import DEGRADATIONS
-from seasift.models.scorer.patches import normalise, partition
+from seasift.models.scorer.patches import normalise, partition, shrunk
 from seasift.models.tensors import to_frames, to_pixels
 from seasift.models.weights import Weights
 
@@ -35,6 +35,12 @@ def test_patches_tile_the_frame_and_are_normalised_as_in_equation_1():
     detail = patch - gaussian_filter(patch, 7 / 6, radius=3)
     wanted = detail / (np.sqrt(gaussian_filter(detail**2, 7 / 6, radius=3)) + 0.02)
     assert np.allclose(normalise(patches)[0, 0, 6:-6, 6:-6], wanted[6:-6, 6:-6], atol=1e-4)
+
+
+def test_shrinking_is_opencvs_area_resampling():
+    frames = torch.rand(1, 1, 224, 160)
+    wanted = cv2.resize(frames[0, 0].numpy(), (128, 192), interpolation=cv2.INTER_AREA)
+    assert np.allclose(shrunk(frames, 32)[0, 0], wanted, atol=1e-4)
 
 
 def test_scores_depend_on_neither_precision_batch_nor_megapixels(scorer, real_frames):

@@ -82,7 +82,7 @@ def test_no_filter_or_failed_listing_marks_a_row_as_gone(survey, out):
 
     with (
         mock.patch("os.scandir", forbidden),
-        pytest.raises(RunError, match="d2 .Permission denied"),
+        pytest.raises(RunError, match=r"d2 \(Permission denied"),
     ):
         results_of(survey, out)
     for folder in survey.iterdir():
