@@ -24,6 +24,11 @@ def halve(pixels: Pixels, at_least: Size) -> Pixels:
         pixels = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
+def headroom(size: Size) -> Size:
+    """How far a frame is halved on its way to `size`. More would blur sizes unequally."""
+    return 2 * size[0], 2 * size[1]
+
+
 def working_copy(pixels: Pixels, size: Size) -> Pixels:
     """The picture in RGB at exactly `size`, whatever its own shape."""
     if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((), (3,)) or pixels.ndim < 2:
@@ -33,7 +38,7 @@ def working_copy(pixels: Pixels, size: Size) -> Pixels:
         )
     if pixels.size == 0:
         raise ValueError(f"The frame has no pixels: its shape is {pixels.shape}.")
-    pixels = halve(pixels, size)
+    pixels = halve(pixels, headroom(size))
     enlarging = pixels.shape[1] < size[0] and pixels.shape[0] < size[1]
     copy = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA)
     return cv2.cvtColor(copy, cv2.COLOR_GRAY2RGB) if copy.ndim == 2 else copy

@@ -8,7 +8,7 @@ from ...models.enhancer.correction import Correction
 from ...models.enhancer.predictor import Enhancer
 from ...models.faults import WORKING_SIZE, measure
 from ...models.overlap import sketch
-from ...models.pixels import Pixels, halve, working_copy
+from ...models.pixels import Pixels, halve, headroom, working_copy
 from ...models.scorer.predictor import Scorer
 from ..images import Picture, UnreadableError, count_pages, decode, encode
 from ..results.labels import DAMAGED, DEPTH_GUESSED
@@ -55,7 +55,7 @@ class Analysis:
         networks = {"scorer": self.scorer, "enhancer": self.enhancer}
         self.sizes = {name: model.runtime.size for name, model in networks.items() if model}
         self.models = {name: job.manifest.inputs[name].id for name in self.sizes}
-        widths, heights = zip(WORKING_SIZE, *self.sizes.values(), strict=True)
+        widths, heights = zip(WORKING_SIZE, *map(headroom, self.sizes.values()), strict=True)
         self.shared_size = (max(widths), max(heights))
         self.mask = None
         if "mask" in job.contents:

@@ -49,7 +49,7 @@ def test_the_fast_pass_agrees_with_the_one_that_is_trained(height, width, side, 
 @given(st.integers(1, 900), st.integers(1, 900))
 def test_a_shared_halved_copy_gives_the_same_working_copy(height, width):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
-    shared = halve(pixels, (160, 120))
+    shared = halve(pixels, (160, 128))
     assert np.array_equal(working_copy(shared, (64, 64)), working_copy(pixels, (64, 64)))
 
 
