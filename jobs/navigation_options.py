@@ -4,8 +4,7 @@ from typing import Annotated
 
 from ..pipelines.curation.navigation.options import Navigation
 from ..pipelines.errors import UsageError
-from .options import IN_BUCKET, Access, located
-from .run import option
+from .options import IN_BUCKET, Access, located, option
 
 LOGS = "Navigation"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -35,6 +35,10 @@ Anonymous = Annotated[
 
 Access = tuple[str | None, str | None, bool]
 """An endpoint, a profile, and whether to do without credentials."""
+
+
+def option(panel: str | None, help: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel=panel)
 
 
 def located(

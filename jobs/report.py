@@ -9,7 +9,7 @@ from ..pipelines.curation.navigation.options import Navigation
 from ..pipelines.results.layout import REPORT
 from . import navigation_options as nav
 from . import options
-from .run import option
+from .options import option
 from .screen import say
 
 

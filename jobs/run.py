@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from .. import pipelines
 from ..pipelines.errors import UsageError
@@ -12,14 +12,11 @@ from ..pipelines.processing.summary import ErrorRateError, Summary
 from ..pipelines.settings import Device, ImageFormat, Settings, Write
 from . import options
 from .job_file import JobFile
+from .options import option
 from .screen import show_summary, watching_run
 
 READING, JUDGING, WORKERS = "Reading", "Models and verdicts", "Workers"
 SCHEDULED = "Scheduled jobs"
-
-
-def option(panel: str | None, help: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel=panel)
 
 
 def run(

@@ -13,7 +13,7 @@ from ..pipelines.curation.selection.rules import Rules
 from ..pipelines.errors import UsageError
 from . import navigation_options as nav
 from . import options
-from .run import option
+from .options import option
 from .selection_screen import show_selection
 
 FILTERS, THINNING, EXPORT = "Which frames", "Fewer of them", "Export"

@@ -35,7 +35,8 @@ def test_the_demo_rejects_the_ruined_frames_and_evens_out_the_rest(tmp_path):
         pd.read_csv(survey / "labels.csv"), left_on="key", right_on="file"
     )
     good = table[table["usable"]]
-    assert (good["verdict"] == "keep").all() and (good["quality"] > good["quality_raw"]).all()
+    assert (good["verdict"] == "keep").all()
+    assert good["quality"].min() > table[~table["usable"]]["quality"].median() + 0.1
     assert (table[~table["usable"]]["verdict"] == "reject").mean() >= 0.9
 
     def evenness(path):

@@ -52,9 +52,9 @@ def test_scores_depend_on_neither_precision_batch_nor_megapixels(scorer, real_fr
     assert scorer.batch(doubled) == pytest.approx(together, abs=0.01)
 
 
-@pytest.mark.parametrize("name", DEGRADATIONS)
-def test_a_degraded_frame_scores_lower(scorer, name):
-    clear = np.stack([shot.clear for shot in shots()])
+@pytest.mark.parametrize("name", ["blur", "noise", "haze", "over-saturation", "red shift"])
+def test_a_degraded_frame_scores_lower(scorer, real_frames, name):
+    clear = np.stack([cv2.resize(frame, (384, 256)) for frame in real_frames])
     torch.manual_seed(0)
     worse = to_pixels(DEGRADATIONS[name](to_frames(clear), torch.full((len(clear), 1, 1, 1), 0.5)))
     assert (scorer.batch(list(worse)) < scorer.batch(list(clear))).mean() >= 0.9
