@@ -44,8 +44,11 @@ class Correction:
         straight = gain.new_tensor([1 / 3, 2 / 3]).expand(len(gain), 2)
         return Correction(torch.cat([gain, offset], 1), identity, identity, straight)
 
-    def cpu(self) -> Correction:
-        return Correction(self.terms.cpu(), self.mix.cpu(), self.unmix.cpu(), self.tone.cpu())
+    @staticmethod
+    def gathered(batches: list[Correction]) -> Correction:
+        """As one batch, on the CPU."""
+        parts = zip(*(vars(batch).values() for batch in batches), strict=True)
+        return Correction(*(torch.cat(part).cpu() for part in parts))
 
     def __call__(self, frames: Tensor) -> Tensor:
         """Correct (frames, 3, height, width) differentiably, for training."""

@@ -28,8 +28,11 @@ class Enhancer:
         return self.apply(self.estimate([pixels]), 0, pixels)
 
     def estimate(self, frames: Sequence[Pixels]) -> Correction:
-        """The corrections for frames of any sizes, which the network sees in one batch."""
-        return self.runtime(frames).cpu()
+        """The corrections for one or more frames of any sizes."""
+        # Rounding depends on the batch. On a CPU it costs little for a frame to go alone, and so
+        # come out with the same bytes in every run.
+        batches = [[frame] for frame in frames] if self.runtime.device.type == "cpu" else [frames]
+        return Correction.gathered([self.runtime(batch) for batch in batches])
 
     @staticmethod
     def apply(

@@ -61,6 +61,13 @@ def test_a_strobe_lit_frame_comes_closer_to_the_clear_scene(enhancer):
         assert np.array_equal(shot.raw, raw)
 
 
+def test_a_frame_comes_out_the_same_whatever_shares_its_batch(enhancer):
+    frames = [shot.raw for shot in shots()]
+    together = enhancer.estimate(frames)
+    for index, frame in enumerate(frames):
+        assert np.array_equal(enhancer.apply(together, index, frame), enhancer(frame))
+
+
 def test_grey_frames_stay_grey(enhancer):
     grey = cv2.cvtColor(shots()[0].raw, cv2.COLOR_RGB2GRAY)
     assert enhancer(grey).shape == grey.shape
