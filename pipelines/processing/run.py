@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from ..results.progress import Progress
@@ -36,7 +37,8 @@ def run(
 
     experiment = Experiment(settings.experiment) if settings.experiment else None
     with stopping_on_storage_errors(f"write to {out}"):
-        out.exists()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            out.info()  # a wrong endpoint is told at once
         patient = replace(source, patience=PATIENCE), replace(out, patience=PATIENCE)
         summary = Driver(*patient, settings, on_progress).run()
     failure = judge(summary, settings.max_error_rate)

@@ -164,12 +164,13 @@ def test_clips_joined_end_to_end_do_not_lose_frames_in_silence(tmp_path):
 
 def test_real_clips_are_read_alike_from_disk_and_s3_with_their_times(data, s3):
     clip = sorted((data / "video/mbari").glob("*.mp4"))[0]
-    found, _ = contents(clip)
-    remote, _ = contents(fill(Location.of(s3), {clip.name: clip.read_bytes()}) / clip.name)
+    found, _ = contents(clip, interval=0.25)
+    bucket = fill(Location.of(s3), {clip.name: clip.read_bytes()})
+    remote, _ = contents(bucket / clip.name, interval=0.25)
     assert all(np.array_equal(found[key].pixels, remote[key].pixels) for key in found | remote)
     first, second, *_ = (picture.metadata for picture in found.values())
     assert first.taken_at.strftime("%Y%m%dT%H%M%S") in clip.name and first.utc_offset == "+00:00"
-    assert (second.taken_at - first.taken_at).total_seconds() == pytest.approx(1, abs=0.04)
+    assert (second.taken_at - first.taken_at).total_seconds() == pytest.approx(0.25, abs=0.04)
 
 
 def test_a_playlist_named_as_a_video_opens_nothing(tmp_path):
