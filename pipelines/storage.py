@@ -57,6 +57,8 @@ class Location:
         text = os.fspath(address)
         if "://" not in text:
             return Location(LocalFileSystem(), Path(text).expanduser().resolve().as_posix())
+        if text.startswith(("s3://", "s3a://")):
+            options = {"max_concurrency": 1} | options  # or each read would first ask for the size
         try:
             # A cached listing would hide what other processes write.
             fs, path = fsspec.url_to_fs(text, use_listings_cache=False, **options)

@@ -1,4 +1,4 @@
-"""The same frames from a folder, a tar, a zip and a distant bucket: python sources.py DATA"""
+"""A folder, a tar, a zip and a distant bucket: python sources.py DATA [NAME...]"""
 
 import asyncio
 import os
@@ -44,7 +44,7 @@ def delaying_proxy(target):
     return port
 
 
-def main(data):
+def main(data, *names):
     frames, count = sorted(Path(data).glob("survey/towed/*/*.JPG")), 600 * CORES
     with tempfile.TemporaryDirectory() as folder, S3Server() as server:
         port = delaying_proxy(server.ports["s3.port"])
@@ -58,7 +58,7 @@ def main(data):
         buckets = [f"s3://bench/{path.name}" for path in folders]
 
         def archives(kind):
-            return [shutil.make_archive(str(path), kind, path) for path in folders]
+            return (shutil.make_archive(str(path), kind, path) for path in folders)
 
         def to_bucket(source, _):
             return seasift_run()(source, f"s3://bench/{uuid.uuid4().hex}")
@@ -71,7 +71,8 @@ def main(data):
             "S3 to S3": (to_bucket, buckets),
         }
         rates = {}
-        for name, (command, sources) in cases.items():
+        for name in dict.fromkeys(["folder", *(names or cases)]):
+            command, sources = cases[name]
             os.sync()
             rates[name] = steady(command, *sources, count)[0]
             share = rates[name] / rates["folder"]

@@ -30,6 +30,7 @@ INPUTS = {"towed, 1.7 MP": "survey/towed/*/*.JPG", "AUV, 12 MP": "survey/auv/*.[
 
 def main(data, *names):
     os.environ |= KEEP_MEMORY  # seasift gives its workers these, so every contender has them
+    os.environ["OMP_NUM_THREADS"] = "1"  # as Ray does for its actors
     for index, (title, pattern) in enumerate(INPUTS.items()):
         frames, rates = sorted(Path(data).glob(pattern)), {}
         print(f"\n{title}, {CORES} cores\n{'':12} frames/s  seasift's ratio  start-up s  peak GiB")
