@@ -25,7 +25,7 @@ from seasift.pipelines.processing.units import Report
 from seasift.pipelines.results.journal import Journal
 from seasift.pipelines.results.layout import JOURNAL
 from seasift.pipelines.results.lease import leased
-from seasift.pipelines.results.publishing import decide, publish
+from seasift.pipelines.results.publishing import publish
 from seasift.pipelines.results.schema import SCHEMA, to_parquet
 from seasift.pipelines.results.table import Table
 from seasift.pipelines.sources.source import Source
@@ -72,13 +72,6 @@ def fold(folder, count):
         publish(Journal(lease))
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
     show("publishing", count, seconds, cpu)
-
-    table, costs = Table(out), []
-    for numbers in ([], table.numbers()):
-        cpu = time.process_time()
-        decide(table, numbers, real, (), generation=9)
-        costs.append(time.process_time() - cpu)
-    print(f"a fold's look at the table: {1e6 * (costs[1] - costs[0]) / count:.1f} µs a row")
 
 
 def show(title, frames, seconds, cpu):
