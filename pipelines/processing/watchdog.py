@@ -23,6 +23,7 @@ class Watchdog(threading.Thread):
         self.executor, self.needs, self.wait = executor, needs, wait
         self.job = ray.JobID.from_hex(ray.get_runtime_context().get_job_id())
         self.alive_at = time.monotonic()
+        self.has_worked = False
         self.done = threading.Event()
         self.alarm: str | None = None
 
@@ -33,6 +34,9 @@ class Watchdog(threading.Thread):
                 self.executor.shutdown(force=True)
                 return
 
+    def saw_life(self) -> None:
+        self.alive_at, self.has_worked = time.monotonic(), True
+
     def look(self) -> str | None:
         actors = [
             actor
@@ -40,9 +44,11 @@ class Watchdog(threading.Thread):
             if actor["ActorClassName"].startswith("MapWorker") and actor["State"] != "DEAD"
         ]
         if any(actor["State"] == "ALIVE" for actor in actors):
-            self.alive_at = time.monotonic()
+            self.saw_life()
             return None
-        if any(actor["NumRestarts"] >= STRIKES and not actor["StartTime"] for actor in actors):
+        # An actor that was once killed while starting has no StartTime, however long it then works.
+        unstarted = [actor for actor in actors if not actor["StartTime"] and not self.has_worked]
+        if any(actor["NumRestarts"] >= STRIKES for actor in unstarted):
             return (
                 f"Workers crash while loading PyTorch and the networks, {STRIKES} times running. "
                 "Look for a lack of memory, or a PyTorch that does not suit the machine."
@@ -71,7 +77,7 @@ def watched(dataset: ray.data.Dataset, needs: Resources, wait: float) -> Iterato
     watchdog.start()
     try:
         for bundle in bundles:
-            watchdog.alive_at = time.monotonic()
+            watchdog.saw_life()
             yield bundle
     finally:
         watchdog.done.set()
