@@ -138,18 +138,20 @@ def embedded(cpus: int | None) -> Iterator[None]:
         try:
             yield
         finally:
-            end_descendants(raylet.pid)
+            # Workers and agents would outlive the raylet by half a minute. They are ended only
+            # after the shutdown, since Ray exits a driver that finds its cluster gone.
+            stragglers = descendants(raylet.pid)
             ray.shutdown()
+            for process in stragglers:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            psutil.wait_procs(stragglers, timeout=0.2)
 
 
-def end_descendants(pid: int) -> None:
-    """Ray's workers and agents would otherwise outlive it by half a minute."""
+def descendants(pid: int) -> list[psutil.Process]:
     with suppress(psutil.NoSuchProcess):
-        raylet = psutil.Process(pid)
-        raylet.suspend()  # or it would replace them
-        for process in [*raylet.children(recursive=True), raylet]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        return psutil.Process(pid).children(recursive=True)
+    return []
 
 
 @contextmanager
