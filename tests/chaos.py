@@ -1,6 +1,5 @@
 """Run the real command while killing its processes, and compare with a run left in peace."""
 
-import hashlib
 import os
 import random
 import time
@@ -8,12 +7,14 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import psutil
 import pytest
 from command import actors_of, is_alive, start, wait_until
 from frames import fill, jpeg, tar_of, video_of, zip_of
 from in_process import results_of, rows_of
 
+from seasift.pipelines.images import decode
 from seasift.pipelines.results.layout import JOURNAL
 
 CULPRITS = {"poison": ("d1/poison.jpg", b"POISON"), "hang": ("packed.tgz/hang.jpg", b"..HANG")}
@@ -100,8 +101,12 @@ def assert_as_if_undisturbed(source, out, calm, culprits):
             if name in ("quality", "quality_raw", "embedding") and wanted is not None:
                 wanted = pytest.approx(wanted, abs=0.05 if name == "embedding" else 0.01)
             assert row[name] == wanted, (key, name)
-    assert digests(out / "enhanced") == digests(calm / "enhanced")
+    assert_same_images(out / "enhanced", calm / "enhanced")
 
 
-def digests(folder):
-    return {name: hashlib.md5((folder / name).read()).hexdigest() for name in folder.files()}
+def assert_same_images(folder, wanted):
+    """Nearly always the same bytes, but another process may round a few pixels the other way."""
+    assert folder.files() == wanted.files()
+    for name in folder.files():
+        first, second = (folder / name).read(), (wanted / name).read()
+        assert first == second or cv2.PSNR(decode(first).pixels, decode(second).pixels) > 45, name

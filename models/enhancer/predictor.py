@@ -30,7 +30,7 @@ class Enhancer:
     def estimate(self, frames: Sequence[Pixels]) -> Correction:
         """The corrections for one or more frames of any sizes."""
         # Rounding depends on the batch. On a CPU it costs little for a frame to go alone, and so
-        # come out with the same bytes in every run.
+        # not depend on its neighbours.
         batches = [[frame] for frame in frames] if self.runtime.device.type == "cpu" else [frames]
         return Correction.gathered([self.runtime(batch) for batch in batches])
 
