@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..database import Database
 from ..results.containers import read_records
-from ..results.layout import ADDED_EXTENSIONS, MANIFEST, MARK, REPORT, TABLE
+from ..results.layout import FOLDED_MACRO, MANIFEST, MARK, REPORT, TABLE
 from ..results.table import Table
 from ..settings import Settings
 from ..sources.frames import Entry, Piece
@@ -169,8 +169,7 @@ class Inventory:
     def find_clashes(self) -> None:
         """Files whose enhanced images could take another's name. One that has it keeps it."""
         self.db.execute(rf"""
-            CREATE MACRO folded(file) AS
-                regexp_replace(lower(nfc_normalize(file)), '{ADDED_EXTENSIONS}', '\1');
+            {FOLDED_MACRO};
             -- The frames of `a.tar` could also meet those of a folder called `a.tar/`.
             CREATE MACRO holder(name) AS regexp_extract(name, '^(.*?\.({ANY_KIND}))/', 1);
             CREATE TABLE claims AS

@@ -52,7 +52,17 @@ def enhanced_name(key: str, image_format: ImageFormat, clash: bool = False) -> s
 
 def folded(key: str) -> str:
     """The same for any two keys whose images could share a file, on any file system."""
-    return re.sub(ADDED_EXTENSIONS, r"\1", unicodedata.normalize("NFC", key).lower())
+    # Python and DuckDB differ in the lower case of these two letters, as file systems do.
+    lower = unicodedata.normalize("NFC", key).lower().replace("ς", "σ").replace("i\u0307", "i")
+    return re.sub(ADDED_EXTENSIONS, r"\1", lower)
+
+
+FOLDED_MACRO = rf"""
+CREATE MACRO folded(key) AS regexp_replace(
+    lower(nfc_normalize(key)).replace('ς', 'σ').replace('i' || chr(775), 'i'),
+    '{ADDED_EXTENSIONS}', '\1'
+)"""
+"""`folded` for DuckDB, where a call to Python for each of millions of files would be slow."""
 
 
 def shortened(text: str, most_bytes: int) -> str:

@@ -1,9 +1,10 @@
 from itertools import combinations
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from seasift.pipelines.results.layout import enhanced_name, folded
+from seasift.pipelines.database import database
+from seasift.pipelines.results.layout import FOLDED_MACRO, enhanced_name, folded
 
 parts = st.sampled_from(
     ["a", "A", "..", ".", "", "a?", "a_", "con", "é", "e\u0301", "x" * 300, "a.jpg"]
@@ -25,6 +26,20 @@ def test_names_stay_inside_and_no_two_keys_share_one(keys, image_format):
         )
     for first, second in combinations([name.lower() for name in names], 2):
         assert not f"{first}/".startswith(f"{second}/") and not second.startswith(f"{first}/")
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.lists(keys | st.text(st.characters(max_codepoint=0x52F, categories="LMNP")), min_size=9))
+@example(["ΝΑΞΟΣ/1.jpg", "Ναξος/1.jpg", "İzmir.tif.jpg", "I\u0307zmir.jpg", "i\u0307zmir.jpg"])
+def test_the_database_folds_names_as_python_does(keys):
+    with database() as db:
+        db.execute(FOLDED_MACRO)
+        found = db.execute("SELECT key, folded(key) FROM unnest(?) t(key)", [keys]).fetchall()
+    assert dict(found) == {key: folded(key) for key in keys}
+
+
+def test_a_final_sigma_clashes_with_its_capital():
+    assert folded("ΝΑΞΟΣ.jpg") == folded("Ναξος.jpg")
 
 
 def test_ordinary_keys_keep_their_names():
