@@ -5,6 +5,7 @@ after its rows are in. So a reader sees no key twice, and folding again after a 
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,13 +13,15 @@ import pyarrow.compute as pc
 from ..database import database
 from ..sources.frames import Entry
 from ..sources.names import kind_of
-from ..streams import grouped
+from ..streams import grouped, prefetched
 from .journal import Journal, committed_parts
 from .schema import SCHEMA, to_parquet
 from .table import ROWS_IN_FILE, Table
 
 FOLD_ROWS = 40_000
 """Journal rows in memory at once, at about 2.5 kB each."""
+FILES_AHEAD = 16
+"""Each fold looks into every table file, and in a bucket that is nearly all waiting."""
 DECIDING = ["key", "file", "fingerprint", "generation", "status", "retry", "enhanced"]
 
 # `candidates` holds the published and the new rows of the files concerned. `part` is the table file
@@ -100,18 +103,23 @@ def decide(
     whole = [{"file": file} for file in files if kind_of(file) == "image"]
     whole += [entry._asdict() | {"generation": generation} for entry in finished]
     concerned = pa.array([*files, *(entry.file for entry in finished)], pa.string())
-    with database() as db:
+
+    def rows_concerned(number: int) -> pa.Table | None:
+        if not table.may_hold(number, file=concerned, key=new["key"]):
+            return None
+        names = table.read(number, ["key", "file"])
+        hit = pc.or_(pc.is_in(names["file"], concerned), pc.is_in(names["key"], new["key"]))
+        return numbered(table.read(number, DECIDING)).filter(hit) if pc.any(hit).as_py() else None
+
+    with database() as db, ThreadPoolExecutor(FILES_AHEAD) as pool:
         columns = ["file", "fingerprint", "generation"]
         db.register("whole", pa.Table.from_pylist(whole, pa.schema(map(SCHEMA.field, columns))))
         db.register("rows", numbered(new.select(DECIDING)))
         db.execute("CREATE TABLE candidates AS SELECT *, NULL::INTEGER AS part FROM rows")
-        for number in numbers:
-            if not table.may_hold(number, file=concerned, key=new["key"]):
-                continue
-            names = table.read(number, ["key", "file"])
-            hit = pc.or_(pc.is_in(names["file"], concerned), pc.is_in(names["key"], new["key"]))
-            if pc.any(hit).as_py():
-                db.register("rows", numbered(table.read(number, DECIDING)).filter(hit))
+        found = prefetched(rows_concerned, numbers, pool, 0 if table.out.is_local else FILES_AHEAD)
+        for number, rows in zip(numbers, found, strict=True):
+            if rows is not None:
+                db.register("rows", rows)
                 db.execute("INSERT INTO candidates SELECT *, ? FROM rows", [number])
         return db.sql(CHANGES).to_arrow_table()
 

@@ -12,7 +12,7 @@ from seasift.pipelines import Location
 from seasift.pipelines.results import publishing
 from seasift.pipelines.results.journal import Journal
 from seasift.pipelines.results.layout import JOURNAL
-from seasift.pipelines.results.lease import Lease
+from seasift.pipelines.results.lease import Lease, leased
 
 KEYS = [f"{letter}.jpg" for letter in "abcde"]
 GENERATIONS = [1, 2, 3, 4]
@@ -87,3 +87,15 @@ def test_one_row_per_key_and_that_the_newest(changed_at, events):
                 newest["fingerprint"],
             )
             assert row["status"] == ("ok" if "ok" in statuses else "error")
+
+
+def test_in_a_bucket_each_row_is_replaced_in_its_own_file(s3, monkeypatch):
+    monkeypatch.setattr(publishing, "ROWS_IN_FILE", 2)
+    out, keys = Location.of(s3) / "out", [f"{number:02}.jpg" for number in range(40)]
+    for version, written in {"old": keys, "new": keys[::3]}.items():
+        with leased(out) as lease:
+            about = {"status": "ok", "retry": False, "fingerprint": version}
+            Journal(lease).commit([{"key": key, "file": key} | about for key in written])
+            publishing.publish(Journal(lease))
+    versions = {key: row["fingerprint"] for key, row in rows_of(out).items()}
+    assert versions == dict.fromkeys(keys, "old") | dict.fromkeys(keys[::3], "new")
