@@ -12,6 +12,7 @@ import pyarrow as pa
 from ...models.pixels import Pixels
 from ..errors import UsageError
 from ..images import SUFFIXES, UnreadableError, decode
+from ..sources.names import CLUTTER
 from ..storage import Address, Location
 from ..tables import numbers, place, read_table, texts
 
@@ -76,7 +77,7 @@ def find_pictures(folder: Location) -> list[str]:
     return [
         str(path)
         for path in map(PurePosixPath, files)
-        if path.suffix.lower() in SUFFIXES and not any(map(_is_clutter, path.parts))
+        if path.suffix.lower() in SUFFIXES and not CLUTTER.search(str(path))
     ]
 
 
@@ -141,10 +142,6 @@ def find_opinions(address: Address) -> list[Opinion]:
     ]
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
-
-
 def _files_on_disk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
     """Sets are often put together from links to folders, which fsspec would pass over."""
     if not folder.is_dir() or folder.resolve() in above:
@@ -152,7 +149,7 @@ def _files_on_disk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
     for child in folder.iterdir():
         if not child.is_dir():
             yield child.name
-        elif not _is_clutter(child.name):
+        elif not CLUTTER.search(f"{child.name}/"):
             below = _files_on_disk(child, (*above, folder.resolve()))
             yield from (f"{child.name}/{path}" for path in below)
 

@@ -26,6 +26,7 @@ def test_pairs_match_by_path_whatever_the_extension(folder):
     inputs = "input/a.1.JPG", "input/d[1]/a.1.tif"
     references = "reference/a.1.png", "reference/d[1]/a.1.jpeg"
     clutter = "input/._a.jpg", "input/Thumbs.db", "input/__MACOSX/b.jpg", "reference/.old/c.png"
+    clutter += tuple(f"{side}/@eaDir/a.JPG/SYNOFILE_THUMB_M.jpg" for side in ("input", "reference"))
     pairs = find_pairs(fill(folder, *inputs, *references, *clutter))
     assert [pair.name for pair in pairs] == ["a.1", "d[1]/a.1"]
     assert tuple(pair.input.read().decode() for pair in pairs) == inputs
