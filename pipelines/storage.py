@@ -38,6 +38,8 @@ BAD_CREDENTIALS = {
     "TokenRefreshRequired",
 }
 FINAL_ANSWERS = {errno.EINVAL, errno.ENOSPC, errno.ENAMETOOLONG}
+PATIENCE = 120
+"""Seconds for which a store that has answered once may be away before that ends a run."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class FetchedWeights:
         return self.weights.content
 
 
-def in_registry(model: Address) -> bool:
+def in_registry(model: Address | None) -> bool:
     return str(model).startswith("models:")
 
 

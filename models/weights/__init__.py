@@ -61,8 +61,7 @@ class Weights:
 
     @property
     def id(self) -> str:
-        """The start of the file's SHA-256."""
-        return hashlib.sha256(self.content).hexdigest()[:12]
+        return identify(self.content)
 
     def network(self) -> Network:
         from safetensors.torch import load
@@ -72,3 +71,8 @@ class Weights:
         network = build(self.kind, self.config)
         network.load_state_dict(load(self.content))
         return network
+
+
+def identify(content: bytes) -> str:
+    """The start of a file's SHA-256."""
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -8,11 +8,9 @@ from dataclasses import replace
 
 from ..results.progress import Progress
 from ..settings import Settings
-from ..storage import Address, Location, stopping_on_storage_errors
+from ..storage import PATIENCE, Address, Location, stopping_on_storage_errors
+from ..weights import in_registry
 from .summary import Summary
-
-PATIENCE = 120
-"""Seconds for which a store that has answered once may be away."""
 
 
 def run(
@@ -28,7 +26,7 @@ def run(
     """
     source, out = Location.of(source), Location.of(out)
     settings = settings or Settings()
-    models = [m for m in (settings.enhancer, settings.scorer) if not str(m).startswith("models:/")]
+    models = [m for m in (settings.enhancer, settings.scorer) if not in_registry(m)]
     for needed in map(Location.of, filter(None, [source, settings.mask, *models])):
         with stopping_on_storage_errors(f"read {needed}"):
             needed.require()

@@ -1,11 +1,11 @@
 """An output folder belongs to one source, one pair of models and one way of reading pixels."""
 
-import hashlib
 import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ...models.faults import Thresholds
+from ...models.weights import identify
 from ..errors import RunError, UsageError
 from ..images import UnreadableError, decode
 from ..settings import Settings
@@ -128,7 +128,3 @@ def stored_copy(out: Location, name: str, earlier: Manifest) -> bytes:
     if not file.exists() or identify(content := file.read()) != earlier.inputs[name].id:
         raise UsageError(f"{file} is missing or altered. Pass the original with --{name}.")
     return content
-
-
-def identify(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]

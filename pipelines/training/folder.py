@@ -10,11 +10,8 @@ from safetensors import SafetensorError
 
 from ...models.weights import Kind
 from ..errors import RunError, UsageError
-from ..storage import Location
+from ..storage import PATIENCE, Location
 from .checkpoint import Checkpoint
-
-PATIENCE = 120
-"""Seconds for which a store may be away before that ends a run."""
 
 
 class Folder:
