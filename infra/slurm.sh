@@ -2,6 +2,7 @@
 # Start Ray on the allocation, and run one seasift command on it:
 #   sbatch --nodes=4 infra/slurm.sh run --job infra/jobs/run.toml
 # Submit it from a shell that has seasift on PATH. Slurm passes that shell's environment on.
+# Jobs of one name take turns: give those for different OUTs their own, with --job-name.
 #SBATCH --job-name=seasift
 #SBATCH --dependency=singleton
 #SBATCH --nodes=2

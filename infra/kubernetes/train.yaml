@@ -11,10 +11,17 @@ spec:
   activeDeadlineSeconds: 79200
   shutdownAfterJobFinishes: true
   rayClusterSpec:
+    # Without it, KubeRay's health probes would need wget, which the image lacks.
     rayVersion: "2.61.0"
     authOptions:
       mode: token
     enableInTreeAutoscaling: true
+    autoscalerOptions:
+      # KubeRay adds this container to the head's pod.
+      securityContext: &confined
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop: [ALL]
     headGroupSpec:
       # The head holds the driver, and takes no other work.
       rayStartParams:
@@ -31,10 +38,7 @@ spec:
               envFrom: &secrets
                 - secretRef:
                     name: seasift
-              securityContext: &confined
-                allowPrivilegeEscalation: false
-                capabilities:
-                  drop: [ALL]
+              securityContext: *confined
               resources:
                 limits:
                   cpu: "4"
