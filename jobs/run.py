@@ -25,8 +25,8 @@ def run(
     ],
     out: Annotated[str, option(None, "The folder for the results.", metavar="OUT")],
     job: JobFile = None,
-    enhance: Annotated[bool, option(None, "Without it, only check and score.")] = True,
-    write: Annotated[Write, option(None, "Which enhanced images: kept is not rejected.")] = "all",
+    enhance: Annotated[bool, option(None, "--no-enhance only checks and scores.")] = True,
+    write: Annotated[Write, option(None, "Enhanced images. kept: all but rejects.")] = "all",
     image_format: Annotated[ImageFormat, option(None, "Of the enhanced images.")] = "jpeg",
     sample: Annotated[
         int | None, option(None, "Process a spread of N frames; estimate the whole.", metavar="N")
@@ -51,7 +51,7 @@ def run(
     ] = None,
     moved: Annotated[bool, option(READING, "SOURCE is the same archive in a new place.")] = False,
     retry_errors: Annotated[
-        bool, option(READING, "Try every error row again, not just passing ones.")
+        bool, option(READING, "Try every error row again, even undecodable files.")
     ] = False,
     enhancer: Annotated[
         str | None, option(JUDGING, "A weights file, or models:/NAME@ALIAS.", metavar="MODEL")
@@ -62,7 +62,7 @@ def run(
     ] = None,
     threshold: Annotated[
         list[str] | None,
-        option(JUDGING, "Move a verdict's limit. Repeatable.", metavar="NAME=VALUE"),
+        option(JUDGING, "As in min_sharpness=0.3. Repeatable.", metavar="NAME=VALUE"),
     ] = None,
     device: Annotated[Device, option(WORKERS, "auto takes GPUs where there are any.")] = "auto",
     workers: Annotated[int | None, option(WORKERS, "By default, one a core.", metavar="N")] = None,

@@ -34,7 +34,13 @@ def train(
     register: Annotated[
         str | None, Option(help="Register the weights in MLflow by this name.", metavar="NAME")
     ] = None,
-    recipe: Annotated[str, How(help="A packaged recipe's name, or a .toml file.")] = "default",
+    recipe: Annotated[
+        str,
+        How(
+            help="A packaged recipe's name, or a .toml file.",
+            show_default="fine-tune, or default from scratch",
+        ),
+    ] = "default",
     epochs: Annotated[
         int | None, How(help="Passes over the data.", show_default="the recipe's")
     ] = None,
