@@ -15,8 +15,10 @@ from ..pixels import Pixels
 
 Array = TypeVar("Array", Tensor, np.ndarray)
 
-BAND_PIXELS = 25_000
+BAND_PIXELS = 70_000
 """Frames are corrected in bands this small, so that float copies never leave the CPU's cache."""
+MAP_ROWS = 360
+"""The maps are smooth, so a taller frame's rows share theirs with a few neighbours."""
 
 
 @dataclass(frozen=True)
@@ -63,34 +65,46 @@ class Correction:
     def apply(self, index: int, pixels: Pixels, out: Pixels | None = None) -> Pixels:
         """Correct an RGB picture of frame `index`, of any size. `out` may be `pixels` itself."""
         height, width = pixels.shape[:2]
+        hold = max(height // MAP_ROWS, 1)
         terms = self.terms[index].permute(1, 2, 0).numpy()
-        gain_rows = widen(terms[..., :3], width)
-        offset_rows = widen(255 * terms[..., 3:], width)
-        mix, unmix = self.mix[index].numpy(), self.unmix[index].numpy()
-        curve = 255 * bezier(np.linspace(0, 1, 256), *self.tone[index].numpy())
-        curve = curve.round().astype(np.uint8)
-        # Row y of a map is a blend of its coarse rows: two for most, and few more in any one band.
-        blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), height))
+        maps = np.hstack([widen(terms[..., :3], width), widen(255 * terms[..., 3:], width)])
+        # A row of the maps is a blend of their coarse rows: two for most, and few more in a band.
+        blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), -(-height // hold)))
         first, last = (blend > 0).argmax(1), len(terms) - (blend > 0)[:, ::-1].argmax(1)
+        mix, unmix = self.mix[index].numpy(), self.unmix[index].numpy()
+        curve = pairwise_table(255 * bezier(np.linspace(0, 1, 256), *self.tone[index].numpy()))
 
         out = np.empty(pixels.shape, np.uint8) if out is None else out
-        step = max(BAND_PIXELS // width, 1)
-        for top in range(0, height, step):
-            band = slice(top, top + step)
-            near = slice(first[top], last[band][-1])
-            mixed = cv2.transform(pixels[band].astype(np.float32), mix)
-            gain = (blend[band, near] @ gain_rows[near]).reshape(mixed.shape)
-            scene = (blend[band, near] @ offset_rows[near]).reshape(mixed.shape)
-            cv2.accumulateProduct(gain, mixed, scene)
-            cv2.transform(scene, unmix, gain)
-            cv2.threshold(gain, 0, 0, cv2.THRESH_TOZERO, gain)
-            cv2.LUT(cv2.convertScaleAbs(gain), curve, out[band])
+        step = max(BAND_PIXELS // (hold * width), 1)
+        one, other = np.zeros((2, step * hold, width, 3), np.float32)
+        held = other.reshape(step, hold, -1)
+        pairs = np.zeros(-(-one.size // 2), np.uint16)
+        shown = pairs.view(np.uint8)[: one.size].reshape(one.shape)
+        for top in range(0, len(blend), step):
+            band, near = slice(top, top + step), slice(first[top], last[top : top + step][-1])
+            rows = slice(top * hold, min((top + step) * hold, height))
+            terms = (blend[band, near] @ maps[near]).reshape(-1, 2, 1, 3 * width)
+            one[: rows.stop - rows.start] = pixels[rows]
+            cv2.transform(one, mix, other)
+            held[: len(terms)] *= terms[:, 0]
+            held[: len(terms)] += terms[:, 1]
+            cv2.transform(other, unmix, one)
+            cv2.threshold(one, 0, 0, cv2.THRESH_TOZERO, one)
+            cv2.convertScaleAbs(one, shown)
+            cv2.LUT(pairs[None], curve, pairs[None])
+            out[rows] = shown[: rows.stop - rows.start]
         return out
 
 
 def widen(coarse: np.ndarray, width: int) -> np.ndarray:
     """Interpolate (rows, columns, 3) along its rows only, to (rows, 3 × width)."""
     return cv2.resize(np.ascontiguousarray(coarse), (width, len(coarse))).reshape(len(coarse), -1)
+
+
+def pairwise_table(curve: np.ndarray) -> np.ndarray:
+    """A look-up table that takes two bytes at once through `curve`, in the time of one."""
+    levels = curve.round().astype(np.uint16)
+    return (levels[:, None] << 8 | levels).ravel()
 
 
 def bezier(x: Array, low: Array, high: Array) -> Array:

@@ -46,6 +46,15 @@ def test_the_fast_pass_agrees_with_the_one_that_is_trained(height, width, side, 
     assert np.abs(correction.apply(0, pixels).astype(int) - wanted).max() <= 2
 
 
+@pytest.mark.parametrize("shape", [(1081, 33), (3001, 1), (725, 1001)])
+def test_a_tall_frame_whose_rows_share_their_maps_comes_out_the_same_in_place(shape):
+    slope = torch.linspace(0, 1, 32)[:, None].expand(1, 3, 32, 32)
+    correction = Correction.local(gain=0.5 + slope, offset=-0.2 * slope.mT)
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    wanted = to_pixels(correction(to_frames(pixels[None])))[0]
+    assert cv2.absdiff(correction.apply(0, pixels, pixels), wanted).max() <= 1
+
+
 @given(st.integers(1, 900), st.integers(1, 900))
 def test_a_shared_halved_copy_gives_the_same_working_copy(height, width):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
