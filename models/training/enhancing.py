@@ -33,6 +33,8 @@ class EnhancerLosses:
     """How far a red laser dot, wherever it fell, would be from showing red."""
     smoothness: float = 0.0
     """The curvature of the estimated maps, which is what shows as halos."""
+    steadiness: float = 0.0
+    """How differently a frame is corrected once the camera has moved a little: flicker."""
     smallest_crop: float = 1.0
     turned: float = 0.0
     jitter: float = 0.0
@@ -61,9 +63,11 @@ class EnhancerObjective(Objective):
 
     def losses(self, batch: Batch) -> Iterator[Loss]:
         raw, reference = self.vary(paired(batch))
-        correction = self.network(raw)
+        twins = raw[: -(-len(raw) // 5) if self.weights.steadiness else 0]
+        frames = torch.cat([raw, twins])
+        correction = self.network(torch.cat([raw, nudged(twins)]))
         with torch.autocast(raw.device.type, enabled=False):
-            enhanced = correction(raw)
+            enhanced, again = correction(frames).split([len(raw), len(twins)])
 
         terms = {"l1": F.l1_loss(enhanced, reference)}
         if self.discriminator is not None:
@@ -79,10 +83,12 @@ class EnhancerObjective(Objective):
             error = F.avg_pool2d(enhanced - reference, 16)
             terms["cast"] = (error - luma(error)).abs().mean()
         if self.weights.laser:
-            terms["laser"] = faded_lasers(correction, raw)
+            terms["laser"] = faded_lasers(correction, frames)
         if self.weights.smoothness:
             bends = [correction.terms.diff(n=2, dim=axis).abs().mean() for axis in (2, 3)]
             terms["smoothness"] = bends[0] + bends[1]
+        if self.weights.steadiness:
+            terms["steadiness"] = F.l1_loss(again, enhanced[: len(again)])
         weighted = [getattr(self.weights, name) * term for name, term in terms.items()]
         yield Loss("network", torch.stack(weighted).sum(), terms)
 
@@ -125,6 +131,13 @@ class EnhancerObjective(Objective):
 def paired(batch: Batch) -> Tensor:
     """(n, 6, height, width): each input with its reference."""
     return to_frames(torch.cat([batch["input"], batch["reference"]], 3), batch["input"].device)
+
+
+def nudged(frames: Tensor) -> Tensor:
+    """As a moment later: moved by a pixel or two, and with other noise."""
+    top, left = torch.randint(5, (2,)).tolist()
+    moved = F.pad(frames, (left, 4 - left, top, 4 - top), "replicate")[..., 2:-2, 2:-2]
+    return moved + 0.002 * torch.randn_like(moved)
 
 
 def faded_lasers(correction: Correction, raw: Tensor) -> Tensor:
