@@ -25,7 +25,7 @@ def status(
     headlines = {
         "running": f"Running: {progress_line(found.progress) if found.progress else 'planning'}.",
         "finished": f"Finished at {found.finished_at}.",
-        "unfinished": "Not finished, and not running. Run again to go on.",
+        "unfinished": "Not finished: stopped, or only a sample. Run again to go on.",
     }
     say(f"{headlines[found.state]}\n  Source    {found.source}")
     show_totals(found.totals, found.skipped)

@@ -126,14 +126,19 @@ def embedded(cpus: int | None) -> Iterator[None]:
             start_monitor=mock.DEFAULT,
             start_log_monitor=mock.DEFAULT,
         ):
-            ray.init(
-                "local",
-                num_cpus=cpus,
-                include_dashboard=False,
-                logging_level=logging.CRITICAL,
-                log_to_driver=False,
-                _temp_dir=folder,
-            )
+            try:
+                ray.init(
+                    "local",
+                    num_cpus=cpus,
+                    include_dashboard=False,
+                    logging_level=logging.CRITICAL,
+                    log_to_driver=False,
+                    _temp_dir=folder,
+                )
+            except Exception as error:  # Ray's time-out is a bare Exception
+                raise RunError(
+                    f"Ray did not start. If the machine is very busy, run again. Ray says: {error}"
+                ) from error
         raylet = worker.global_worker.node.all_processes["raylet"][0].process  # pyright: ignore
         try:
             yield
