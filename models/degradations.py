@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .tensors import blur, luma
+from .tensors import blur, luma, uniform
 
 
 def blurred(frames: Tensor, strength: Tensor) -> Tensor:
@@ -19,7 +19,9 @@ def blurred(frames: Tensor, strength: Tensor) -> Tensor:
 
 def noisy(frames: Tensor, strength: Tensor) -> Tensor:
     grain = torch.randn_like(frames[..., :256, :256])
-    return (frames + (0.03 + 0.12 * strength) * F.interpolate(grain, frames.shape[2:])).clamp(0, 1)
+    grain = grain.lerp(grain[:, :1], uniform(frames, 0, 1) ** 2)  # some sensors' is grey
+    deviation = 0.012 + 0.14 * strength**2
+    return (frames + deviation * F.interpolate(grain, frames.shape[2:])).clamp(0, 1)
 
 
 def hazy(frames: Tensor, strength: Tensor) -> Tensor:

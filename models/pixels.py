@@ -38,10 +38,9 @@ def working_copy(pixels: Pixels, size: Size) -> Pixels:
         )
     if pixels.size == 0:
         raise ValueError(f"The frame has no pixels: its shape is {pixels.shape}.")
-    pixels = halve(pixels, headroom(size))
-    if pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
-        # Much the same as averaging by any ratio, in a quarter of the time.
-        pixels = cv2.resize(pixels, headroom(size), interpolation=cv2.INTER_LINEAR)
-    enlarging = pixels.shape[1] < size[0] and pixels.shape[0] < size[1]
-    copy = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA)
-    return cv2.cvtColor(copy, cv2.COLOR_GRAY2RGB) if copy.ndim == 2 else copy
+    if pixels.shape[1::-1] != size:
+        # Averaging by any other ratio than 2 is slow, and blurs some sizes more than others.
+        doubled = headroom(size)
+        pixels = cv2.resize(halve(pixels, doubled), doubled, interpolation=cv2.INTER_CUBIC)
+        pixels = halve(pixels, size)
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels.copy()

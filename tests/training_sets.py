@@ -21,12 +21,12 @@ TINY = {
     "scorer": """
         base = "paper"
         schedule = { epochs = 12, batch_size = 4, learning_rate = 0.003 }
+        losses = { artefacts = 0.02 }
         data = { size = [64, 64] }
         [network]
         size = [64, 64]
         widths = [8, 8, 8, 8, 8]
         depth = 1
-        stride = 2
         batch_norm = true
         context = true
     """,

@@ -17,8 +17,8 @@ Array = TypeVar("Array", Tensor, np.ndarray)
 
 BAND_PIXELS = 70_000
 """Frames are corrected in bands this small, so that float copies never leave the CPU's cache."""
-MAP_ROWS = 360
-"""The maps are smooth, so a taller frame's rows share theirs with a few neighbours."""
+STEPS_IN_CELL = 11
+"""From one coarse row of the maps to the next. Where a frame has more rows, neighbours share."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ class Correction:
     def apply(self, index: int, pixels: Pixels, out: Pixels | None = None) -> Pixels:
         """Correct an RGB picture of frame `index`, of any size. `out` may be `pixels` itself."""
         height, width = pixels.shape[:2]
-        hold = max(height // MAP_ROWS, 1)
         terms = self.terms[index].permute(1, 2, 0).numpy()
-        maps = np.hstack([widen(terms[..., :3], width), widen(255 * terms[..., 3:], width)])
+        hold = max(height // (STEPS_IN_CELL * len(terms)), 1)
+        coarse = np.hstack([widen(terms[..., :3], width), widen(255 * terms[..., 3:], width)])
         # A row of the maps is a blend of their coarse rows: two for most, and few more in a band.
         blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), -(-height // hold)))
         first, last = (blend > 0).argmax(1), len(terms) - (blend > 0)[:, ::-1].argmax(1)
@@ -75,23 +75,24 @@ class Correction:
         curve = pairwise_table(255 * bezier(np.linspace(0, 1, 256), *self.tone[index].numpy()))
 
         out = np.empty(pixels.shape, np.uint8) if out is None else out
-        step = max(BAND_PIXELS // (hold * width), 1)
-        one, other = np.zeros((2, step * hold, width, 3), np.float32)
-        held = other.reshape(step, hold, -1)
-        pairs = np.zeros(-(-one.size // 2), np.uint16)
-        shown = pairs.view(np.uint8)[: one.size].reshape(one.shape)
+        step = min(max(BAND_PIXELS // (hold * width), 1), len(blend))
+        # Every band goes through the same three buffers. Two have a second view.
+        rgb, mixed = np.zeros((2, step * hold, width, 3), np.float32)
+        by_map_row = mixed.reshape(step, hold, -1)
+        byte_pairs = np.zeros((1, -(-rgb.size // 2)), np.uint16)
+        shown = byte_pairs.view(np.uint8)[0, : rgb.size].reshape(rgb.shape)
         for top in range(0, len(blend), step):
             band, near = slice(top, top + step), slice(first[top], last[top : top + step][-1])
             rows = slice(top * hold, min((top + step) * hold, height))
-            terms = (blend[band, near] @ maps[near]).reshape(-1, 2, 1, 3 * width)
-            one[: rows.stop - rows.start] = pixels[rows]
-            cv2.transform(one, mix, other)
-            held[: len(terms)] *= terms[:, 0]
-            held[: len(terms)] += terms[:, 1]
-            cv2.transform(other, unmix, one)
-            cv2.threshold(one, 0, 0, cv2.THRESH_TOZERO, one)
-            cv2.convertScaleAbs(one, shown)
-            cv2.LUT(pairs[None], curve, pairs[None])
+            maps = (blend[band, near] @ coarse[near]).reshape(-1, 2, 1, 3 * width)
+            rgb[: rows.stop - rows.start] = pixels[rows]
+            cv2.transform(rgb, mix, mixed)
+            by_map_row[: len(maps)] *= maps[:, 0]
+            by_map_row[: len(maps)] += maps[:, 1]
+            cv2.transform(mixed, unmix, rgb)
+            cv2.threshold(rgb, 0, 0, cv2.THRESH_TOZERO, rgb)
+            cv2.convertScaleAbs(rgb, shown)
+            cv2.LUT(byte_pairs, curve, byte_pairs)
             out[rows] = shown[: rows.stop - rows.start]
         return out
 

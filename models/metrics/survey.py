@@ -41,7 +41,8 @@ def survey_measures(original: Pixels, enhanced: Pixels) -> SurveyMeasures:
 
 
 def _lab(pixels: Pixels) -> np.ndarray:
-    return cv2.cvtColor(working_copy(pixels, SIZE).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    rgb = working_copy(_grid(pixels, SIZE), SIZE)
+    return cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
 
 
 def _grid(values: np.ndarray, cells: Size) -> np.ndarray:

@@ -8,14 +8,14 @@ POOLED_STAGES = (0, 2)
 """The stages that end in a pooling, and in the reflectance branch a fusion."""
 
 
-def convolutions(inputs: int, outputs: int, count: int, norm: bool, stride: int = 1) -> nn.Module:
-    """`count` 3×3 convolutions, each with its ReLU. Without padding a patch would not survive."""
+def convolutions(inputs: int, outputs: int, count: int, norm: bool, side: int = 3) -> nn.Module:
+    """`count` convolutions, each with its ReLU. Without padding a patch would not survive."""
     layers = nn.Sequential()
     for _ in range(count):
-        convolution = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=not norm)
+        convolution = nn.Conv2d(inputs, outputs, side, padding=side // 2, bias=not norm)
         nn.init.kaiming_uniform_(convolution.weight, a=1 if norm else 0.5)
         layers.extend([convolution, *([nn.BatchNorm2d(outputs)] if norm else []), nn.ReLU(True)])
-        inputs, stride = outputs, 1
+        inputs = outputs
     return layers
 
 
@@ -28,13 +28,11 @@ class Residual(nn.Module):
         return features + self.body(features)
 
 
-def branch(
-    inputs: int, widths: Sequence[int], depth: int, norm: bool, stride: int
-) -> nn.ModuleList:
+def branch(inputs: int, widths: Sequence[int], depth: int, norm: bool) -> nn.ModuleList:
     """Five stages of `depth` convolutions. Two end in a pooling, and three in a residual module."""
     stages = nn.ModuleList()
     for index, width in enumerate(widths):
-        start = convolutions(inputs, width, depth, norm, stride if index == 0 else 1)
+        start = convolutions(inputs, width, depth, norm)
         if index in POOLED_STAGES:
             stages.append(nn.Sequential(start, nn.MaxPool2d(2)))
         else:

@@ -8,7 +8,7 @@ from ..pixels import Pixels
 from ..runtime import Runtime
 from ..weights import Weights, WeightsSource
 
-BATCH = 4
+BATCH = 8
 """Frames that the network sees at once on a CPU. More would no longer fit its cache."""
 
 
@@ -34,7 +34,7 @@ class Scorer:
 
     def assess(self, frames: Sequence[Pixels]) -> tuple[np.ndarray, np.ndarray]:
         """The qualities (frames,) and embeddings (frames, features) of one or more frames."""
-        step = BATCH if self.runtime.device.type == "cpu" else 64 * BATCH
+        step = BATCH if self.runtime.device.type == "cpu" else 32 * BATCH
         found = [self.runtime(frames[i : i + step]) for i in range(0, len(frames), step)]
         return (
             np.concatenate([assessment.quality.cpu() for assessment in found]),

@@ -16,10 +16,14 @@ class Pooling(nn.Module):
     def __init__(self, channels: int, width: int, norm: bool) -> None:
         super().__init__()
         self.peaks = nn.Sequential(
-            nn.MaxPool2d(2), convolutions(channels, width, 1, norm), nn.MaxPool2d(2)
+            nn.MaxPool2d(2, ceil_mode=True),
+            convolutions(channels, width, 1, norm),
+            nn.MaxPool2d(2, ceil_mode=True),
         )
         self.means = nn.Sequential(
-            nn.AvgPool2d(2), convolutions(channels, width, 1, norm), nn.AvgPool2d(2)
+            nn.AvgPool2d(2, ceil_mode=True),
+            convolutions(channels, width, 1, norm),
+            nn.AvgPool2d(2, ceil_mode=True),
         )
 
     def forward(self, features: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """The generator's objective, on pairs of a raw picture and its reference."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -15,6 +16,9 @@ from ..simulator.water import strobe_lit, sunlit
 from ..tensors import luma, to_frames, uniform
 from .augmentation import chance, reframe
 from .objective import Batch, Loss, Objective
+
+NUDGED = 0.2
+"""The share of a batch on which steadiness is measured."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class EnhancerLosses:
     smoothness: float = 0.0
     """The curvature of the estimated maps, which is what shows as halos."""
     steadiness: float = 0.0
-    """How differently a frame is corrected once the camera has moved a little: flicker."""
+    """How much the correction changes, and so flickers, if a frame shifts. For coarse maps only."""
     smallest_crop: float = 1.0
     turned: float = 0.0
     jitter: float = 0.0
@@ -63,7 +67,7 @@ class EnhancerObjective(Objective):
 
     def losses(self, batch: Batch) -> Iterator[Loss]:
         raw, reference = self.vary(paired(batch))
-        twins = raw[: -(-len(raw) // 5) if self.weights.steadiness else 0]
+        twins = raw[: math.ceil(NUDGED * len(raw)) if self.weights.steadiness else 0]
         frames = torch.cat([raw, twins])
         correction = self.network(torch.cat([raw, nudged(twins)]))
         with torch.autocast(raw.device.type, enabled=False):

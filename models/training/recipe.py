@@ -70,8 +70,12 @@ class Recipe:
     data: Data = field(default_factory=Data)
 
     def __post_init__(self) -> None:
-        size = configure(NETWORKS[self.kind][1], self.network).size
-        configure(OBJECTIVES[self.kind][1], self.losses)
+        network = configure(NETWORKS[self.kind][1], self.network)
+        losses, size = configure(OBJECTIVES[self.kind][1], self.losses), network.size
+        if self.kind == "scorer" and bool(losses.artefacts) != network.context:
+            raise ValueError("the loss artefacts must be above 0 with context, and 0 without")
+        if self.kind == "decomposer" and any(side % network.stride for side in self.data.size):
+            raise ValueError(f"the data's size must be multiples of the stride, {network.stride}")
         if self.kind == "scorer" and self.data.size != size:
             raise ValueError(
                 f"the data's size must be the network's {size}, at which it will score"

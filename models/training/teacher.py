@@ -8,20 +8,23 @@ from torch import Tensor
 
 from ..pixels import Pixels, working_copy
 from ..runtime import reduced_precision
-from ..tensors import imagenet_normalised, to_frames
+from ..tensors import to_frames
 
-BACKBONE = "facebook/dinov2-small"
-LAYERS = (2, 4, 6, 9, 12)
-SIZE = (224, 224)
+BACKBONE = "google/siglip-base-patch16-224"
+LAYERS = 6
+"""The later ones know what a picture shows, which tells no more of its quality."""
+SIZE = (256, 192)
 
 
 class Teacher:
     """Ridge regression on the means and deviations of a frozen backbone's features."""
 
     def __init__(self, pictures: Sequence[Pixels], mos: Sequence[float]) -> None:
-        from transformers import AutoModel  # pyright: ignore[reportMissingImports]
+        from transformers import SiglipVisionModel  # pyright: ignore[reportMissingImports]
 
-        self.backbone = AutoModel.from_pretrained(BACKBONE).eval()
+        self.backbone = SiglipVisionModel.from_pretrained(
+            BACKBONE, num_hidden_layers=LAYERS, vision_use_head=False
+        ).eval()
         features = self.features(pictures)
         self.centre, self.scale = features.mean(0), features.std(0) * features.shape[1] ** 0.5
         self.mean = float(np.mean(mos))
@@ -40,9 +43,12 @@ class Teacher:
         with reduced_precision(torch.device("cpu")):
             for start in range(0, len(pictures), 4):
                 copies = np.stack([working_copy(p, SIZE) for p in pictures[start : start + 4]])
-                frames = imagenet_normalised(to_frames(copies))
-                states = self.backbone(frames, output_hidden_states=True).hidden_states
-                tokens = torch.cat([states[layer][:, 1:].float() for layer in LAYERS], 2)
+                states = self.backbone(
+                    2 * to_frames(copies) - 1,
+                    output_hidden_states=True,
+                    interpolate_pos_encoding=True,
+                ).hidden_states
+                tokens = torch.cat(states[1:], 2).float()
                 rows.append(torch.cat([tokens.mean(1), (tokens.std(1) + 1e-4).log()], 1))
         return torch.cat(rows)
 

@@ -9,6 +9,7 @@ import csv
 import io
 import random
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Literal
 
 import numpy as np
@@ -16,15 +17,13 @@ import torch
 import typer
 
 from ...models import Enhancer
-from ...models.degradations import DEGRADATIONS
 from ...models.faults import WORKING_SIZE, judge, measure
 from ...models.faults.simulated import RUINS, ruin
 from ...models.pixels import Pixels, halve, working_copy
-from ...models.simulator.water import strobe_lit, sunlit
-from ...models.tensors import to_frames, to_pixels, uniform
+from ...models.simulator.survey import dive
 from ...models.training import flat_field
-from ...models.training.augmentation import reframe
 from ...models.training.teacher import SIZE, Teacher
+from ...models.training.variants import framed, smoothed, variant
 from ..images import encode
 from ..storage import Location
 from .datasets import find_opinions, find_pairs, find_pictures, read_picture
@@ -36,15 +35,19 @@ PAIRS = {"uieb": "pairs/uieb/train", "lsui": "pairs/lsui"}
 
 # Folders whose pictures the teacher labels: how many of them, and how many variants of each.
 UNLABELLED = {
-    "pairs/uieb/train/reference": (217, 4),
-    "pairs/lsui/input": (336, 2),
-    "pairs/lsui/reference": (336, 2),
-    "pairs/euvp-dark/input": (1200, 1),
-    "pairs/euvp-dark/reference": (1800, 1),
-    "unlabelled/ruie": (500, 1),
-    **{f"survey/towed/{dive}": (100, 3) for dive in TRAINING_DIVES},
+    "pairs/uieb/train/reference": (217, 6),
+    "pairs/lsui/input": (336, 6),
+    "pairs/lsui/reference": (336, 6),
+    "pairs/euvp-dark/input": (2500, 1),
+    "pairs/euvp-dark/reference": (5550, 2),
+    "unlabelled/ruie": (1500, 1),
 }
-VARIANTS_OF_LABELLED = 10
+VARIANTS_OF_LABELLED = 20
+PARTS_OF_TOWED = 4
+SIMULATED_DIVES = range(1000, 1100)
+"""Their seeds, which neither the demo nor the tests use."""
+PREFERENCE = 0.06
+"""The least by which a reference or an enhanced survey frame is labelled above its original."""
 RUINED_SCORE = 0.1
 """The lowest that people gave."""
 
@@ -78,11 +81,11 @@ def prepare_pairs(corpus: Location, out: Location) -> None:
         for pair in find_pairs(str(corpus / folder)):
             if (raw := read_picture(pair.input)) not in test:
                 write(f"{name}/{pair.name}", raw, read_picture(pair.reference))
-    for dive in TRAINING_DIVES:
-        folder = corpus / f"survey/towed/{dive}"
+    for number in TRAINING_DIVES:
+        folder = corpus / f"survey/towed/{number}"
         for name in find_pictures(folder):
             raw = working_copy(read_picture(folder / name), flat_field.SIZE)
-            write(f"towed/{dive}/{name}", raw, flat_field.flattened(raw))
+            write(f"towed/{number}/{name}", raw, flat_field.flattened(raw))
 
 
 def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> None:
@@ -90,68 +93,80 @@ def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> Non
     opinions = find_opinions(str(corpus / "scores/uwiqa"))
     train, unseen = ([o for o in opinions if o.split == split] for split in ("train", "test"))
     test = HeldOut(o.file for o in [*unseen, *find_opinions(str(corpus / "scores/uid2021"))])
-    rows: list[tuple[str, float]] = []
-
-    def write(name: str, pixels: Pixels, mos: float) -> None:
-        rows.append((f"{name}/{len(rows):05}.png", round(mos, 4)))
-        (out / rows[-1][0]).write(encode(working_copy(pixels, SIZE), "png"))
-
-    def read(file: Location) -> Pixels:
-        return working_copy(read_picture(file), (2 * SIZE[0], 2 * SIZE[1]))
-
     labelled = [read(opinion.file) for opinion in train]
-    teacher = Teacher(labelled, [opinion.mos for opinion in train])
-    for opinion, pixels in zip(train, labelled, strict=True):
-        write("people", pixels, opinion.mos)
+    palettes = [working_copy(pixels, SIZE) for pixels in labelled]
+    teacher = Teacher(palettes, [opinion.mos for opinion in train])
+    folders = [corpus / f"survey/towed/{number}" for number in TRAINING_DIVES]
+    towed = [read(folder / name) for folder in folders for name in find_pictures(folder)]
 
-    def sources() -> Iterator[tuple[Pixels, int]]:
-        yield from ((pixels, VARIANTS_OF_LABELLED) for pixels in labelled)
-        for folder, (count, copies) in UNLABELLED.items():
-            for name in random.sample(find_pictures(corpus / folder), count):
-                if (pixels := read(corpus / folder / name)) not in test:
-                    yield pixels, copies
+    def examples() -> Iterator[tuple[str, Pixels, float]]:
+        for opinion, pixels in zip(train, labelled, strict=True):
+            yield "people", pixels, opinion.mos
+        for pixels, copies in sources(corpus, labelled, test):
+            variants = [variant(pixels, enhancer, palettes) for _ in range(copies)]
+            yield from zip(repeat("teacher"), variants, teacher(variants))
+        for pair in improved(corpus, towed, enhancer):
+            if pair[0] not in test:
+                parts = framed(*pair)
+                yield from zip(repeat("preferred"), parts, preferred(*teacher(parts)))
+        yield from zip(repeat("ruined"), ruined(towed, labelled, enhancer), repeat(RUINED_SCORE))
 
-    for pixels, copies in sources():
-        variants = [variant(pixels, enhancer) for _ in range(copies)]
-        for picture, mos in zip(variants, teacher(variants), strict=True):
-            write("teacher", picture, mos)
-    for picture in ruined(corpus, labelled, enhancer):
-        write("ruined", picture, RUINED_SCORE)
     table = io.StringIO()
-    csv.writer(table).writerows([("file", "mos"), *rows])
+    rows = csv.writer(table)
+    # Many pictures show one scene, so none may be held out for validation.
+    rows.writerow(["file", "mos", "scene"])
+    for number, (folder, pixels, mos) in enumerate(examples()):
+        name = f"{folder}/{number:05}.png"
+        (out / name).write(encode(working_copy(pixels, SIZE), "png"))
+        rows.writerow([name, round(mos, 4), "all"])
     (out / "labels.csv").write(table.getvalue().encode())
 
 
-def ruined(corpus: Location, clear: list[Pixels], enhancer: Enhancer) -> Iterator[Pixels]:
+def sources(
+    corpus: Location, labelled: list[Pixels], test: HeldOut
+) -> Iterator[tuple[Pixels, int]]:
+    """Pictures, each with the number of variants to make of it."""
+    yield from zip(labelled, repeat(VARIANTS_OF_LABELLED))
+    for folder, (count, copies) in UNLABELLED.items():
+        for name in random.sample(find_pictures(corpus / folder), count):
+            if (pixels := read(corpus / folder / name)) not in test:
+                yield pixels, copies
+
+
+def read(file: Location) -> Pixels:
+    return halve(read_picture(file), WORKING_SIZE)
+
+
+def improved(
+    corpus: Location, towed: list[Pixels], enhancer: Enhancer
+) -> Iterator[tuple[Pixels, Pixels]]:
+    """Pictures, each with a better one of the same scene."""
+    for folder in PAIRS.values():
+        yield from ((read(p.input), read(p.reference)) for p in find_pairs(str(corpus / folder)))
+    for pixels in towed:
+        if judge(measure(pixels)).verdict != "reject":
+            yield from [(pixels, enhancer(pixels))] * PARTS_OF_TOWED
+            for _ in range(2 * PARTS_OF_TOWED):
+                yield (sandy := smoothed(pixels)), enhancer(sandy)
+    for seed in SIMULATED_DIVES:
+        yield from ((shot.raw, enhancer(shot.raw)) for shot in dive(4, seed, ruined_every=0))
+
+
+def preferred(worse: float, better: float) -> tuple[float, float]:
+    """Part two scores until the second leads. The teacher takes a strobe's cone for contrast."""
+    shortfall = max(worse + PREFERENCE - better, 0)
+    return worse - shortfall / 2, better + shortfall / 2
+
+
+def ruined(towed: list[Pixels], clear: list[Pixels], enhancer: Enhancer) -> Iterator[Pixels]:
     """Unusable frames, mostly enhanced. The teacher would take their noise for detail."""
     rng = np.random.default_rng(0)
-    folders = [corpus / f"survey/towed/{dive}" for dive in TRAINING_DIVES]
-    towed = [
-        halve(read_picture(f / name), WORKING_SIZE) for f in folders for name in find_pictures(f)
-    ]
     for pixels in towed:
         if judge(measure(pixels)).verdict == "reject":
             yield from (pixels, enhancer(pixels), enhancer(pixels[::-1]))
     for pixels in [*towed, *towed, *clear[::2]]:
         spoilt = ruin(working_copy(pixels, (2 * SIZE[0], 2 * SIZE[1])), rng.choice(RUINS), rng)
         yield enhancer(spoilt) if rng.random() < 0.7 else spoilt
-
-
-def variant(pixels: Pixels, enhancer: Enhancer) -> Pixels:
-    """A random crop: as it is, enhanced, exposed otherwise, under more water, or degraded."""
-    crop = to_pixels(reframe(to_frames(pixels[None]), (2 * SIZE[0], 2 * SIZE[1]), smallest=0.5))[0]
-    crop = working_copy(crop, SIZE)
-    frames = to_frames(crop[None])
-    if random.random() < 0.3:
-        frames = frames.lerp(to_frames(enhancer(crop)[None]), min(random.uniform(0.3, 1.7), 1))
-    draw = random.random()
-    if draw < 0.25:
-        frames = uniform(frames, 0.7, 1.15) * frames ** uniform(frames, 0.75, 1.3, channels=3)
-    elif draw < 0.35:
-        frames = random.choice([sunlit, sunlit, strobe_lit])(frames)
-    elif draw < 0.42:
-        frames = DEGRADATIONS[random.choice(["blur", "haze"])](frames, uniform(frames, 0, 0.5))
-    return to_pixels(frames)[0]
 
 
 def prepare(

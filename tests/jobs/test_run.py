@@ -36,6 +36,7 @@ def test_the_demo_rejects_the_ruined_frames_and_evens_out_the_rest(tmp_path):
     )
     good = table[table["usable"]]
     assert (good["verdict"] == "keep").all()
+    assert good["quality"].mean() > good["quality_raw"].mean()
     assert good["quality"].min() > table[~table["usable"]]["quality"].median() + 0.1
     assert (table[~table["usable"]]["verdict"] == "reject").mean() >= 0.9
 

@@ -55,6 +55,13 @@ def test_a_tall_frame_whose_rows_share_their_maps_comes_out_the_same_in_place(sh
     assert cv2.absdiff(correction.apply(0, pixels, pixels), wanted).max() <= 1
 
 
+def test_fine_maps_lose_nothing_on_a_tall_frame():
+    gain = 0.5 + torch.rand(1, 3, 256, 8, generator=torch.manual_seed(0))
+    correction, pixels = Correction.local(gain, 0 * gain), np.full((1081, 16, 3), 128, np.uint8)
+    wanted = to_pixels(correction(to_frames(pixels[None])))[0]
+    assert cv2.absdiff(correction.apply(0, pixels), wanted).max() <= 1
+
+
 @given(st.integers(1, 900), st.integers(1, 900))
 def test_a_shared_halved_copy_gives_the_same_working_copy(height, width):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)

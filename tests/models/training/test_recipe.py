@@ -41,6 +41,10 @@ def test_a_file_changes_only_what_it_names_of_its_base(tmp_path):
         ("enhancer", 'base = "papers"', "base must be one of"),
         ("enhancer", "epochs: 3", "line 1"),
         ("scorer", "[network]\nsize = [128, 128]", r"must be the network's \(128, 128\)"),
+        ("scorer", "[losses]\nartefacts = 1", "0 without"),
+        ("scorer", 'base = "default"\n[losses]\nartefacts = 0', "above 0 with context"),
+        ("scorer", "[losses]\ndegraded = 2", "from 0 to 1"),
+        ("decomposer", 'base = "default"\n[data]\nsize = [130, 130]', "multiples of the stride"),
         ("decomposer", "[data]\nsize = [128, 64]", "at least that of the network's crops"),
     ],
 )

@@ -1,10 +1,11 @@
 import cv2
 import numpy as np
+import pytest
 from training_sets import save
 
 from seasift.pipelines.images import decode, encode
 from seasift.pipelines.storage import Location
-from seasift.pipelines.training.corpus import HeldOut
+from seasift.pipelines.training.corpus import HeldOut, preferred
 
 
 def photograph(seed):
@@ -22,3 +23,8 @@ def test_a_test_picture_is_known_when_resized_recoloured_and_saved_again(tmp_pat
     assert decode(encode(edited.astype(np.uint8), "jpeg")).pixels in held_out
     assert not any(photograph(seed) in held_out for seed in range(3, 20))
     assert np.zeros((40, 40, 3), np.uint8) not in held_out
+
+
+def test_a_better_picture_is_labelled_above_its_original_and_a_clear_lead_is_kept():
+    assert preferred(0.5, 0.4) == pytest.approx((0.42, 0.48))
+    assert preferred(0.3, 0.6) == (0.3, 0.6)
