@@ -13,7 +13,7 @@ from ..sources.source import Source
 from ..streams import prefetched
 
 MOST_PIECES, MOST_BYTES = 512, 256 << 20
-FEWEST_PIECES, FEWEST_BYTES = 4, 2 << 20
+FEWEST_PIECES, FEWEST_BYTES = 8, 4 << 20
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Ledger:
         for piece in pieces:
             group.append(piece)
             weight += piece.weight
-            fair = min((self.weight - handed_out) / (6 * self.workers), MOST_BYTES)
+            fair = min((self.weight - handed_out) / (3 * self.workers), MOST_BYTES)
             worthwhile = len(group) >= FEWEST_PIECES or weight >= FEWEST_BYTES
             if (weight >= fair and (worthwhile or piece.limit)) or len(group) >= MOST_PIECES:
                 yield self.opened(Unit(number, tuple(group)))

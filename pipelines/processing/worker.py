@@ -53,7 +53,7 @@ class Worker:
         self.analysis = Analysis(job, device)
         self.deadline = Deadline(job.frame_timeout)
         if device == "cpu":
-            self.pace = Pace(frames=4, pixels=8_000_000, threads=0, transfers=8)
+            self.pace = Pace(frames=4, pixels=26_000_000, threads=0, transfers=8)
         else:
             self.pace = Pace(frames=32, pixels=100_000_000, threads=threads, transfers=32)
         self.storage = ThreadPoolExecutor(2 * self.pace.transfers)
