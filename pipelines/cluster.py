@@ -39,6 +39,11 @@ PRIVATE = KEEP_MEMORY | {
     "RAY_AUTH_MODE": "token",  # or any local user could submit code
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+    # With no dashboard to show them, these records would only take time from the workers.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_enable_timeline": "0",
+    "RAY_event_stats": "0",
+    "RAY_task_events_report_interval_ms": "0",
 }
 
 

@@ -67,7 +67,7 @@ class Correction:
         height, width = pixels.shape[:2]
         terms = self.terms[index].permute(1, 2, 0).numpy()
         hold = max(height // (STEPS_IN_CELL * len(terms)), 1)
-        coarse = np.hstack([widen(terms[..., :3], width), widen(255 * terms[..., 3:], width)])
+        coarse = widen(np.stack([terms[..., :3], 255 * terms[..., 3:]], 1), width)
         # A row of the maps is a blend of their coarse rows: two for most, and few more in a band.
         blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), -(-height // hold)))
         first, last = (blend > 0).argmax(1), len(terms) - (blend > 0)[:, ::-1].argmax(1)
@@ -98,8 +98,9 @@ class Correction:
 
 
 def widen(coarse: np.ndarray, width: int) -> np.ndarray:
-    """Interpolate (rows, columns, 3) along its rows only, to (rows, 3 × width)."""
-    return cv2.resize(np.ascontiguousarray(coarse), (width, len(coarse))).reshape(len(coarse), -1)
+    """Interpolate (rows, maps, columns, 3) along its rows only, to (rows, maps × width × 3)."""
+    lines = coarse.reshape(-1, *coarse.shape[2:])
+    return cv2.resize(lines, (width, len(lines))).reshape(len(coarse), -1)
 
 
 def pairwise_table(curve: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The worker as a Ray actor."""
 
+import gc
 import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -41,6 +42,7 @@ class Actor:
             self.fatal = str(error)
         except Exception as error:
             self.fatal = f"A worker on {gethostname()} cannot start: {error!r}"
+        gc.freeze()  # or each full collection would walk all that torch and Ray have imported
         # Ray retries a unit only on the actor that had it, once restarted, on whichever node.
         restarted = ray.get_runtime_context().was_current_actor_reconstructed
         self.suspects = IN_FLIGHT if restarted else 0

@@ -39,21 +39,21 @@ def beside_limit(name, frames, count):
 
 
 def sizes(corpus, folder):
-    beside_limit("0.3 MP", resaved(corpus, SMALL, ".jpg", folder), 800)
-    beside_limit("16 MP", sorted(corpus.glob(REEF)), 100)
-    beside_limit("27 MP", sorted(corpus.glob(ROV)), 50)
+    beside_limit("0.3 MP", resaved(corpus, SMALL, ".jpg", folder), 600)
+    beside_limit("16 MP", sorted(corpus.glob(REEF)), 60)
+    beside_limit("27 MP", sorted(corpus.glob(ROV)), 30)
 
 
 def formats(corpus, folder):
     for suffix in (".jpg", ".png", ".tif", ".webp", ".bmp"):
-        beside_limit(f"2 MP {suffix}", resaved(corpus, HD, suffix, folder), 200)
+        beside_limit(f"2 MP {suffix}", resaved(corpus, HD, suffix, folder), 120)
 
 
 def video(corpus, folder):
     """Every frame of the clips is taken."""
     clips = sorted(corpus.glob("video/mbari/*.mp4"))
     runs = []
-    for count in (CORES, 12 * CORES):
+    for count in (CORES, 6 * CORES):
         source, out = copies(clips, count, folder / f"clips{count}"), folder / f"video{count}"
         seconds = timed(seasift_run("--interval", 0.01)(source, out)).seconds
         runs.append((status(out).totals.frames, seconds))

@@ -15,15 +15,16 @@ def contender(name):
     return lambda source, out: [sys.executable, script, name, source, out]
 
 
-# Each with its frames for a core: on the towed survey, and at 12 MP. About 15 s of work each.
+# Each with its frames for a core: on the towed survey, and at 12 MP. seasift's runs are the
+# longest, since its report takes as long after 300 frames as after a million.
 CONTENDERS = {
-    "seasift": (seasift_run(), 600, 150),
+    "seasift": (seasift_run(), 2000, 500),
     "limit": (contender("limit"), 1200, 150),
     "recipe": (contender("recipe"), 300, 60),
     "cleanvision": (contender("cleanvision"), 300, 36),
     "no-enhance": (seasift_run("--no-enhance"), 1200, 300),
-    "one-worker": (seasift_run("--workers", 1), 300, 0),
-    "bare-worker": (contender("bare_worker"), 600, 0),
+    "one-worker": (seasift_run("--workers", 1), 500, 0),
+    "bare-worker": (contender("bare_worker"), 800, 0),
 }
 INPUTS = {"towed, 1.7 MP": "survey/towed/*/*.JPG", "AUV, 12 MP": "survey/auv/*.[jJ][pP][gG]"}
 

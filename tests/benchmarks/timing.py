@@ -38,7 +38,7 @@ def timed(command, **options):
         for tick in itertools.count():
             if process.poll() is not None:
                 break
-            if tick % 100 == 50:  # reading PSS is not free
+            if tick % 200 == 50:  # reading PSS is not free
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
                     memory = [member.memory_full_info() for member in family]
