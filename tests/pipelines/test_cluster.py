@@ -50,7 +50,7 @@ def test_a_submitted_job_follows_nodes_that_join_and_leave(cluster, s3):
         assert job.poll() is None, job.communicate()[0]
 
     try:
-        add_and_await_work("first", 30)
+        add_and_await_work("first", 60)
         add_and_await_work("second", 1)
         cluster.remove("first")
         add_and_await_work("third", 1)

@@ -1,6 +1,6 @@
 """On PYTHONPATH, this notes each JPEG that a worker takes up, in the file that WITNESS names.
 
-While a file `hold` lies beside that one, a worker stops at its 30th frame.
+While a file `hold` lies beside that one, a worker stops at its 60th frame.
 """
 
 import hashlib
@@ -17,7 +17,7 @@ def witnessed(content=b"", **options):
         taken += 1
         with notes.open("a") as file:
             print(os.environ.get("CUDA_VISIBLE_DEVICES", ""), file=file)
-        while taken >= 30 and notes.with_name("hold").exists():
+        while taken >= 60 and notes.with_name("hold").exists():
             time.sleep(0.1)
     return sha256(content, **options)
 
