@@ -21,12 +21,6 @@ def luma(frames: Tensor) -> Tensor:
     return 0.299 * red + 0.587 * green + 0.114 * blue
 
 
-def imagenet_normalised(frames: Tensor) -> Tensor:
-    """As pretrained backbones expect them."""
-    mean, deviation = frames.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
-    return (frames - mean[:, None, None]) / deviation[:, None, None]
-
-
 def blur(frames: Tensor, sigma: Tensor | float, radius: int | None = None) -> Tensor:
     """A Gaussian blur, by one `sigma` or by one (frames, 1, 1, 1) for each frame.
 

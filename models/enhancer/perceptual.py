@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from ..tensors import imagenet_normalised
-
 
 class PerceptualLoss(nn.Module):
     """The distance between two batches at block5_conv2 of a VGG on the hub (eq. 12)."""
@@ -42,3 +40,9 @@ def vgg_to_block5_conv2(weights: dict[str, Tensor]) -> nn.Sequential:
             raise ValueError("The perceptual backbone must be a VGG without batch normalisation.")
         convolutions_left -= poolings == 4 and kernel is not None
     return layers
+
+
+def imagenet_normalised(frames: Tensor) -> Tensor:
+    """As pretrained backbones expect them."""
+    mean, deviation = frames.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
+    return (frames - mean[:, None, None]) / deviation[:, None, None]

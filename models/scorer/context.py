@@ -17,7 +17,7 @@ class Spectrum(nn.Module):
     """Each cell's mean and contrast, band by band of its cosine transform.
 
     Sharpness, haze and noise are all ratios between bands, and so differences between these
-    logarithms. A network that is left to find them in the pixels learns ten times slower.
+    logarithms. A network that is left to find them in the pixels learns far slower.
     """
 
     cosines: Tensor

@@ -3,6 +3,7 @@
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 import cv2
 import torch
@@ -19,7 +20,7 @@ def milliseconds(function, argument):
         started = time.perf_counter()
         function(argument)
         times.append(1000 * (time.perf_counter() - started))
-    return sorted(times)[3]
+    return median(times)
 
 
 def main(corpus):
