@@ -107,8 +107,15 @@ def test_two_processes_with_half_of_each_batch_learn_what_one_does(tmp_path, mon
 
 if __name__ == "__main__":
     from sys import argv
+    from weakref import ref
+
+    # The first optimiser would import this, whose default arguments keep whatever group there is.
+    # That group's threads would then outlive Python, and now and again abort the process.
+    import torch.distributed.nn
 
     folder, rank = argv[1], int(argv[2])
     distributed.init_process_group("gloo", f"file://{folder}/meeting", world_size=2, rank=rank)
     save_file(fitted_line(epochs=1, share=slice(rank, None, 2)), f"{folder}/{rank}")
+    group = ref(distributed.group.WORLD)
     distributed.destroy_process_group()
+    assert group() is None
