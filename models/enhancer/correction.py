@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -12,13 +11,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..pixels import Pixels
-
-Array = TypeVar("Array", Tensor, np.ndarray)
-
-BAND_PIXELS = 70_000
-"""Frames are corrected in bands this small, so that float copies never leave the CPU's cache."""
-STEPS_IN_CELL = 11
-"""From one coarse row of the maps to the next. Where a frame has more rows, neighbours share."""
 
 
 @dataclass(frozen=True)
@@ -58,57 +50,31 @@ class Correction:
         mixed = (self.mix @ frames.flatten(2)).view_as(frames)
         scene = self.unmix @ torch.addcmul(offset, gain, mixed).flatten(2)
         shown = scene.clamp(0, 1)
-        toned = bezier(shown, self.tone[:, :1, None], self.tone[:, 1:, None])
+        linear, square, cube = bezier(self.tone)[..., None, None]
+        toned = shown * (linear + shown * (square + shown * cube))
         # Part of any overshoot is kept, so that clipped pixels still have a gradient.
         return toned.add(scene - shown, alpha=0.25).view_as(frames)
 
-    def apply(self, index: int, pixels: Pixels, out: Pixels | None = None) -> Pixels:
-        """Correct an RGB picture of frame `index`, of any size. `out` may be `pixels` itself."""
-        height, width = pixels.shape[:2]
-        terms = self.terms[index].permute(1, 2, 0).numpy()
-        hold = max(height // (STEPS_IN_CELL * len(terms)), 1)
-        coarse = widen(np.stack([terms[..., :3], 255 * terms[..., 3:]], 1), width)
-        # A row of the maps is a blend of their coarse rows: two for most, and few more in a band.
-        blend = cv2.resize(np.eye(len(terms), dtype=np.float32), (len(terms), -(-height // hold)))
-        first, last = (blend > 0).argmax(1), len(terms) - (blend > 0)[:, ::-1].argmax(1)
-        mix, unmix = self.mix[index].numpy(), self.unmix[index].numpy()
-        curve = pairwise_table(255 * bezier(np.linspace(0, 1, 256), *self.tone[index].numpy()))
+    def apply(self, index: int, pixels: Pixels, *, in_place: bool = False) -> Pixels:
+        """Correct an RGB picture of frame `index`, of any size. `in_place` may spare a copy."""
+        from .rendering import render
 
-        out = np.empty(pixels.shape, np.uint8) if out is None else out
-        step = min(max(BAND_PIXELS // (hold * width), 1), len(blend))
-        # Every band goes through the same three buffers. Two have a second view.
-        rgb, mixed = np.zeros((2, step * hold, width, 3), np.float32)
-        by_map_row = mixed.reshape(step, hold, -1)
-        byte_pairs = np.zeros((1, -(-rgb.size // 2)), np.uint16)
-        shown = byte_pairs.view(np.uint8)[0, : rgb.size].reshape(rgb.shape)
-        for top in range(0, len(blend), step):
-            band, near = slice(top, top + step), slice(first[top], last[top : top + step][-1])
-            rows = slice(top * hold, min((top + step) * hold, height))
-            maps = (blend[band, near] @ coarse[near]).reshape(-1, 2, 1, 3 * width)
-            rgb[: rows.stop - rows.start] = pixels[rows]
-            cv2.transform(rgb, mix, mixed)
-            by_map_row[: len(maps)] *= maps[:, 0]
-            by_map_row[: len(maps)] += maps[:, 1]
-            cv2.transform(mixed, unmix, rgb)
-            cv2.threshold(rgb, 0, 0, cv2.THRESH_TOZERO, rgb)
-            cv2.convertScaleAbs(rgb, shown)
-            cv2.LUT(byte_pairs, curve, byte_pairs)
-            out[rows] = shown[: rows.stop - rows.start]
-        return out
+        # Colours run from 0 to 255 here, which scales the offsets and the curve.
+        gain, offset = self.terms[index].chunk(2)
+        coarse = torch.cat([gain, 255 * offset]).transpose(0, 1).numpy()
+        lines = coarse.reshape(-1, coarse.shape[2])
+        maps = cv2.resize(lines, (pixels.shape[1], len(lines))).reshape(len(coarse), 6, -1)
+        mix, unmix = (tuple(map(tuple, matrix[index].numpy())) for matrix in (self.mix, self.unmix))
+        tone = (bezier(self.tone[index]) / 255 ** torch.arange(3)).numpy()
+        pixels = np.require(pixels, requirements=["C", "W"]) if in_place else pixels.copy()
+        render(pixels, maps, mix, unmix, tuple(tone))
+        return pixels
 
 
-def widen(coarse: np.ndarray, width: int) -> np.ndarray:
-    """Interpolate (rows, maps, columns, 3) along its rows only, to (rows, maps × width × 3)."""
-    lines = coarse.reshape(-1, *coarse.shape[2:])
-    return cv2.resize(lines, (width, len(lines))).reshape(len(coarse), -1)
+def bezier(tone: Tensor) -> Tensor:
+    """From two control points, to the coefficients of x, x² and x³ along a new first axis.
 
-
-def pairwise_table(curve: np.ndarray) -> np.ndarray:
-    """A look-up table that takes two bytes at once through `curve`, in the time of one."""
-    levels = curve.round().astype(np.uint16)
-    return (levels[:, None] << 8 | levels).ravel()
-
-
-def bezier(x: Array, low: Array, high: Array) -> Array:
-    """The cubic from (0, 0) to (1, 1). It never falls while both control points are in 0 to 1."""
-    return x * (3 * low + x * (3 * (high - 2 * low) + x * (1 + 3 * (low - high))))
+    The curve runs from (0, 0) to (1, 1), and never falls while both points are in 0 to 1.
+    """
+    low, high = tone.unbind(-1)
+    return torch.stack([3 * low, 3 * (high - 2 * low), 1 + 3 * (low - high)])

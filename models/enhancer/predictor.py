@@ -1,6 +1,7 @@
 """The enhancer, for plain arrays."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ class Enhancer:
     ) -> None:
         self.weights = Weights.open(weights, "enhancer")
         self.runtime = Runtime(self.weights.network(), device, float32)
+        import_module(".rendering", __package__)  # now, so that no frame waits for the compiler
 
     def __call__(self, pixels: Pixels) -> Pixels:
         """A new array of the same shape: uint8, (height, width, 3) in RGB order or else grey."""
@@ -40,9 +42,9 @@ class Enhancer:
     ) -> Pixels:
         """Enhance frame `index` of an estimate, at any size. Grey frames stay grey."""
         if pixels.ndim == 3 and not is_grey(pixels):
-            return correction.apply(index, pixels, pixels if in_place else None)
+            return correction.apply(index, pixels, in_place=in_place)
         colour = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-        grey = cv2.cvtColor(correction.apply(index, colour, colour), cv2.COLOR_RGB2GRAY)
+        grey = cv2.cvtColor(correction.apply(index, colour, in_place=True), cv2.COLOR_RGB2GRAY)
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB, colour) if pixels.ndim == 3 else grey
 
 

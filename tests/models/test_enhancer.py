@@ -43,23 +43,26 @@ def test_the_fast_pass_agrees_with_the_one_that_is_trained(height, width, side, 
     correction = Correction(terms, mix, unmix, torch.rand(1, 2))
     pixels = np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
     wanted = to_pixels(correction(to_frames(pixels[None])))[0]
-    assert np.abs(correction.apply(0, pixels).astype(int) - wanted).max() <= 2
+    assert np.abs(correction.apply(0, pixels).astype(int) - wanted).max() <= 1
 
 
-@pytest.mark.parametrize("shape", [(1081, 33), (3001, 1), (725, 1001)])
-def test_a_tall_frame_whose_rows_share_their_maps_comes_out_the_same_in_place(shape):
+@pytest.mark.parametrize("held", ["whole", "mirrored", "cropped", "by columns", "read-only"])
+@pytest.mark.parametrize("in_place", [False, True])
+def test_an_array_comes_out_the_same_however_it_is_held(held, in_place):
     slope = torch.linspace(0, 1, 32)[:, None].expand(1, 3, 32, 32)
     correction = Correction.local(gain=0.5 + slope, offset=-0.2 * slope.mT)
-    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    wanted = to_pixels(correction(to_frames(pixels[None])))[0]
-    assert cv2.absdiff(correction.apply(0, pixels, pixels), wanted).max() <= 1
-
-
-def test_fine_maps_lose_nothing_on_a_tall_frame():
-    gain = 0.5 + torch.rand(1, 3, 256, 8, generator=torch.manual_seed(0))
-    correction, pixels = Correction.local(gain, 0 * gain), np.full((1081, 16, 3), 128, np.uint8)
-    wanted = to_pixels(correction(to_frames(pixels[None])))[0]
-    assert cv2.absdiff(correction.apply(0, pixels), wanted).max() <= 1
+    whole = np.random.default_rng(0).integers(0, 256, (725, 101, 3), np.uint8)
+    pixels = {
+        "whole": whole,
+        "mirrored": whole[:, ::-1],
+        "cropped": whole[5:, 7:],
+        "by columns": np.asfortranarray(whole),
+        "read-only": np.frombuffer(whole.tobytes(), np.uint8).reshape(whole.shape),
+    }[held]
+    before = pixels.copy()
+    wanted = to_pixels(correction(to_frames(before[None])))[0]
+    assert cv2.absdiff(correction.apply(0, pixels, in_place=in_place), wanted).max() <= 1
+    assert in_place or np.array_equal(pixels, before)
 
 
 @given(st.integers(1, 900), st.integers(1, 900))
