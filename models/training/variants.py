@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+import torch
 
 from ..degradations import DEGRADATIONS
 from ..enhancer.predictor import Enhancer
@@ -30,9 +31,30 @@ def framed(*pictures: Pixels) -> list[Pixels]:
     return parts
 
 
-def variant(pixels: Pixels, enhancer: Enhancer, palettes: Sequence[Pixels]) -> Pixels:
-    """A part as it is, or in the colours of one of `palettes`, enhanced, relit or degraded."""
+def distant(pixels: Pixels) -> Pixels:
+    """The scene among its mirror images, as if from higher up. Its texture is as fine as noise."""
+    zoom = random.uniform(1.3, 3)
     (part,) = framed(pixels)
+    below, right = (round((zoom - 1) * length) for length in part.shape[:2])
+    return working_copy(cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_REFLECT), SIZE)
+
+
+def merged(pixels: Pixels, other: Pixels) -> Pixels:
+    """A new scene: each of two shows in its own regions, which fade into one another."""
+    (first,), (second,) = framed(pixels), framed(other)
+    field = cv2.resize(torch.randn(3, 3).numpy(), SIZE, interpolation=cv2.INTER_CUBIC)
+    share = (0.6 + random.uniform(0.5, 4) * field).clip(0, 1)
+    return cv2.blendLinear(first, second, share, 1 - share)
+
+
+def views(pixels: Pixels, others: Sequence[Pixels]) -> list[Pixels]:
+    """A part of a scene, and a scene that is made from it."""
+    made = distant(pixels) if random.random() < 0.4 else merged(pixels, random.choice(others))
+    return [*framed(pixels), made]
+
+
+def variant(part: Pixels, enhancer: Enhancer, palettes: Sequence[Pixels]) -> Pixels:
+    """A view as it is, or in the colours of one of `palettes`, enhanced, relit or degraded."""
     if random.random() < 0.35:
         part = recoloured(part, random.choice(palettes))
     frames = to_frames(part[None])

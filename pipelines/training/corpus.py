@@ -9,7 +9,7 @@ import csv
 import io
 import random
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Literal
 
 import numpy as np
@@ -23,7 +23,7 @@ from ...models.pixels import Pixels, halve, working_copy
 from ...models.simulator.survey import dive
 from ...models.training import flat_field
 from ...models.training.teacher import SIZE, Teacher
-from ...models.training.variants import framed, smoothed, variant
+from ...models.training.variants import framed, smoothed, variant, views
 from ..images import encode
 from ..storage import Location
 from .datasets import find_opinions, find_pairs, find_pictures, read_picture
@@ -33,7 +33,7 @@ TRAINING_DIVES = ("060", "114")
 
 PAIRS = {"uieb": "pairs/uieb/train", "lsui": "pairs/lsui"}
 
-# Folders whose pictures the teacher labels: how many of them, and how many variants of each.
+# Folders whose pictures the teacher labels: how many of them, and how many pairs of views of each.
 UNLABELLED = {
     "pairs/uieb/train/reference": (217, 6),
     "pairs/lsui/input": (336, 6),
@@ -41,8 +41,9 @@ UNLABELLED = {
     "pairs/euvp-dark/input": (2500, 1),
     "pairs/euvp-dark/reference": (5550, 2),
     "unlabelled/ruie": (1500, 1),
+    "pairs/lol/train/reference": (484, 2),
 }
-VARIANTS_OF_LABELLED = 20
+VIEWS_OF_LABELLED = 20
 PARTS_OF_TOWED = 4
 SIMULATED_DIVES = range(1000, 1100)
 """Their seeds, which neither the demo nor the tests use."""
@@ -98,18 +99,22 @@ def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> Non
     teacher = Teacher(palettes, [opinion.mos for opinion in train])
     folders = [corpus / f"survey/towed/{number}" for number in TRAINING_DIVES]
     towed = [read(folder / name) for folder in folders for name in find_pictures(folder)]
+    rejected = [judge(measure(pixels)).verdict == "reject" for pixels in towed]
+    usable = [pixels for pixels, bad in zip(towed, rejected, strict=True) if not bad]
 
     def examples() -> Iterator[tuple[str, Pixels, float]]:
         for opinion, pixels in zip(train, labelled, strict=True):
             yield "people", pixels, opinion.mos
-        for pixels, copies in sources(corpus, labelled, test):
-            variants = [variant(pixels, enhancer, palettes) for _ in range(copies)]
+        for pixels, copies in sources(corpus, labelled, map(enhancer, usable), test):
+            parts = [part for _ in range(copies) for part in views(pixels, labelled)]
+            variants = [variant(part, enhancer, palettes) for part in parts]
             yield from zip(repeat("teacher"), variants, teacher(variants))
-        for pair in improved(corpus, towed, enhancer):
+        for pair in improved(corpus, usable, enhancer):
             if pair[0] not in test:
                 parts = framed(*pair)
                 yield from zip(repeat("preferred"), parts, preferred(*teacher(parts)))
-        yield from zip(repeat("ruined"), ruined(towed, labelled, enhancer), repeat(RUINED_SCORE))
+        for pixels in ruined(compress(towed, rejected), [*towed, *towed, *labelled[::2]], enhancer):
+            yield "ruined", pixels, RUINED_SCORE
 
     table = io.StringIO()
     rows = csv.writer(table)
@@ -123,10 +128,11 @@ def prepare_opinions(corpus: Location, out: Location, enhancer: Enhancer) -> Non
 
 
 def sources(
-    corpus: Location, labelled: list[Pixels], test: HeldOut
+    corpus: Location, labelled: list[Pixels], seabed: Iterable[Pixels], test: HeldOut
 ) -> Iterator[tuple[Pixels, int]]:
-    """Pictures, each with the number of variants to make of it."""
-    yield from zip(labelled, repeat(VARIANTS_OF_LABELLED))
+    """Pictures, each with the number of times to take its views."""
+    yield from zip(labelled, repeat(VIEWS_OF_LABELLED))
+    yield from zip(seabed, repeat(PARTS_OF_TOWED))
     for folder, (count, copies) in UNLABELLED.items():
         for name in random.sample(find_pictures(corpus / folder), count):
             if (pixels := read(corpus / folder / name)) not in test:
@@ -144,10 +150,9 @@ def improved(
     for folder in PAIRS.values():
         yield from ((read(p.input), read(p.reference)) for p in find_pairs(str(corpus / folder)))
     for pixels in towed:
-        if judge(measure(pixels)).verdict != "reject":
-            yield from [(pixels, enhancer(pixels))] * PARTS_OF_TOWED
-            for _ in range(2 * PARTS_OF_TOWED):
-                yield (sandy := smoothed(pixels)), enhancer(sandy)
+        yield from [(pixels, enhancer(pixels))] * PARTS_OF_TOWED
+        for _ in range(2 * PARTS_OF_TOWED):
+            yield (sandy := smoothed(pixels)), enhancer(sandy)
     for seed in SIMULATED_DIVES:
         yield from ((shot.raw, enhancer(shot.raw)) for shot in dive(4, seed, ruined_every=0))
 
@@ -158,13 +163,12 @@ def preferred(worse: float, better: float) -> tuple[float, float]:
     return worse - shortfall / 2, better + shortfall / 2
 
 
-def ruined(towed: list[Pixels], clear: list[Pixels], enhancer: Enhancer) -> Iterator[Pixels]:
+def ruined(rejects: Iterable[Pixels], others: list[Pixels], enhancer: Enhancer) -> Iterator[Pixels]:
     """Unusable frames, mostly enhanced. The teacher would take their noise for detail."""
     rng = np.random.default_rng(0)
-    for pixels in towed:
-        if judge(measure(pixels)).verdict == "reject":
-            yield from (pixels, enhancer(pixels), enhancer(pixels[::-1]))
-    for pixels in [*towed, *towed, *clear[::2]]:
+    for pixels in rejects:
+        yield from (pixels, enhancer(pixels), enhancer(pixels[::-1]))
+    for pixels in others:
         spoilt = ruin(working_copy(pixels, (2 * SIZE[0], 2 * SIZE[1])), rng.choice(RUINS), rng)
         yield enhancer(spoilt) if rng.random() < 0.7 else spoilt
 

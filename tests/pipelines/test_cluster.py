@@ -4,6 +4,7 @@ import json
 import re
 import socket
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -131,3 +132,13 @@ def test_an_address_where_nothing_listens_is_an_error():
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(RunError, match=f"{address}.*refused"), on_cluster(address):
             pass
+
+
+def test_a_private_ray_that_is_too_slow_to_start_is_an_error_with_its_cause():
+    timed_out = Exception("The current node timed out during startup.")
+    with (
+        mock.patch("ray.init", side_effect=timed_out),
+        pytest.raises(RunError, match=r"run again.*timed out"),
+        on_cluster("local"),
+    ):
+        pass

@@ -16,10 +16,10 @@ from ...results.layout import ENHANCED, EXTENSIONS, enhanced_name, folded
 from ...results.manifest import Method
 from ...results.schema import Row
 from ...sources.names import kind_of
-from ...sources.originals import NEEDED, Original, read_originals
 from ...sources.source import Source
 from ...storage import Location
 from ...streams import prefetched
+from ..originals import NEEDED, Original, read_originals
 
 COLUMNS = [*NEEDED, "enhanced"]
 AHEAD = 16

@@ -17,15 +17,15 @@ from ...images import UnreadableError, decode
 from ...results.manifest import Method
 from ...results.schema import Row
 from ...sources.names import kind_of
-from ...sources.originals import read_originals
 from ...sources.source import Source
 from ...storage import Address, Location
+from ..originals import read_originals
 
 MOST_BYTES = 9_000_000
 """Of all pictures together. In the page they take a third more."""
 JPEG_QUALITY = 62
-THREADS = 4
-"""Few, since each may hold a whole frame."""
+FEWEST_THREADS, MOST_THREADS, PIXELS_IN_HAND = 4, 16, 32_000_000
+"""Many hide a distant store's delay, but each may hold a whole frame."""
 SKIPPED = "it would take long to fetch; `seasift report --all-pictures` waits for it"
 
 
@@ -68,7 +68,9 @@ class Darkroom:
                 )
 
         outcomes: dict[View, Outcome] = dict.fromkeys(sides, SKIPPED)
-        with ThreadPoolExecutor(THREADS) as pool:
+        largest = max((row["width"] * row["height"] for row in rows.values()), default=1)
+        threads = min(max(PIXELS_IN_HAND // largest, FEWEST_THREADS), MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
             for done in pool.map(list, map(batch, self.batches(list(sides), rows))):
                 outcomes.update(done)
         return within_budget(outcomes)

@@ -15,15 +15,15 @@ from ...database import Database
 from ...errors import UsageError
 from ...results.manifest import Manifest
 from ...results.totals import COUNTED, add_up
-from ...sources.originals import NEEDED
 from ..calibration import Calibration
 from ..calibration.sample import FEWEST_MARKS
+from ..originals import NEEDED
 from . import figures
 from .gallery import KEPT, Gallery
 from .pictures import Darkroom
 
 SHOWN = ["dive", "error", "taken_at", "latitude", "longitude", "quality", "quality_raw"]
-COLUMNS = [*NEEDED, *COUNTED, *SHOWN]
+COLUMNS = [*NEEDED, *COUNTED, *SHOWN, "width", "height"]
 SCRIPTS = ["page.js", "cut.js", "dives.js", "marking.js"]
 
 

@@ -12,12 +12,12 @@ from functools import partial
 from ..images import Picture, UnreadableError, decode, encode
 from ..results.manifest import Method
 from ..results.schema import Row
+from ..sources import reader
+from ..sources.frames import Entry, Frame, Piece, Reading, ready
+from ..sources.listing import described
+from ..sources.names import kind_of
+from ..sources.source import Source
 from ..streams import prefetched
-from . import reader
-from .frames import Entry, Frame, Piece, Reading, ready
-from .listing import described
-from .names import kind_of
-from .source import Source
 
 NEEDED = ["key", "file", "fingerprint", "sha256"]
 """The columns that a row must bring."""

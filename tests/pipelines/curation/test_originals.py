@@ -7,9 +7,9 @@ from frames import fill, jpeg, tar_of, video_of, zip_of
 from in_process import results_of, rows_of
 
 from seasift.pipelines import Location
+from seasift.pipelines.curation.originals import read_originals
 from seasift.pipelines.images import decode
 from seasift.pipelines.results.manifest import Manifest
-from seasift.pipelines.sources.originals import read_originals
 from seasift.pipelines.sources.source import Source
 
 
