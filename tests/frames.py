@@ -63,8 +63,8 @@ def video_of(count, rate=Fraction(30000, 1001), codec="libx264", container="mp4"
     with av.open(stored, "w", format=container) as video:
         options = {"libx265": {"x265-params": "log-level=none"}, "libx264": {"qp": "4", "g": "45"}}
         stream = video.add_stream(codec, rate, options=options.get(codec, {}))
-        stream.width, stream.height = 96, 64
-        stream.pix_fmt = "yuv422p10le" if codec == "prores_ks" else "yuv420p"
+        stream.cctx.width, stream.cctx.height = 96, 64
+        stream.cctx.pix_fmt = "yuv422p10le" if codec == "prores_ks" else "yuv420p"
         for number in range(count):
             pixels = np.full((64, 96, 3), 20 + number % 200, np.uint8)
             video.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))

@@ -8,10 +8,9 @@ from fractions import Fraction
 from itertools import chain
 
 import av
+from av import VideoFrame, VideoStream
 from av.container import InputContainer
-from av.error import FFmpegError
-from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
+from av.error import FFmpegError  # pyright: ignore[reportMissingModuleSource]
 
 from ..images import Metadata, Picture, UnreadableError
 from ..images.picture import check_size
@@ -40,13 +39,13 @@ def opened(file: Location, entry: Entry) -> Iterator[tuple[InputContainer, Video
     try:
         with (
             file.open(entry.size, read_ahead=4 << 20) as stored,
-            av.open(stored, "r", container_options=options, metadata_errors="replace") as video,
+            av.open(stored, "r", container_options=options) as video,
         ):
             stream = video.streams.best("video")
-            if not isinstance(stream, VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, VideoStream) or stream.cctx is None:
                 raise UnreadableError("the file holds no video that can be decoded")
-            check_size(stream.codec_context.width, stream.codec_context.height)
-            stream.codec_context.thread_count = 1
+            check_size(stream.cctx.width, stream.cctx.height)
+            stream.cctx.thread_count = 1
             yield video, stream
     except FFmpegError as error:
         raise UnreadableError(f"the video is damaged or cut short ({error.strerror})") from error
@@ -84,12 +83,12 @@ def first_in_slots(
     video: InputContainer, stream: VideoStream, interval: Fraction, slot: int, stop: int | None
 ) -> Timed:
     """The same frames whether the video is read whole, in pieces, or by seeking."""
-    seeking = interval >= SEEK_FROM or stream.codec.intra_only
+    seeking = interval >= SEEK_FROM or stream.cctx.codec.intra_only
     frames = decode_from(video, stream, slot * interval)
     reached = Fraction(0)
     while found := next(frames, None):
         seconds, frame = found
-        reached = max(reached, seconds + (frame.duration or 0) * (stream.time_base or 0))
+        reached = max(reached, seconds + (frame.duration or 0) * tick_of(stream))
         if stop is not None and seconds >= stop * interval:
             return
         if seconds >= slot * interval:
@@ -101,9 +100,14 @@ def first_in_slots(
         raise UnreadableError(f"the video is cut short: it should last {stated:.0f} s")
 
 
+def tick_of(stream: VideoStream) -> Fraction:
+    """The seconds that the stream's timestamps count in."""
+    return Fraction(1) * (stream.time_base or 1)
+
+
 def stated_length(video: InputContainer, stream: VideoStream) -> float:
     """In seconds, by the header. Of AVI and Matroska, FFmpeg's own figure is only what is left."""
-    tick = float(stream.time_base or 0)
+    tick = float(tick_of(stream))
     if video.format.name == "avi" and stream.frames < AVI_UNKNOWN:
         return stream.frames * tick
     if stream.duration is None and (tag := CLOCK.fullmatch(stream.metadata.get("DURATION", ""))):
@@ -115,7 +119,7 @@ def stated_length(video: InputContainer, stream: VideoStream) -> float:
 
 def decode_from(video: InputContainer, stream: VideoStream, seconds: Fraction) -> Timed:
     """From a key frame at or before `seconds`."""
-    origin, tick = stream.start_time or 0, Fraction(stream.time_base or 1)
+    origin, tick = stream.start_time or 0, tick_of(stream)
     early = 0
     while True:
         target = max(seconds - early, 0)

@@ -156,6 +156,14 @@ def test_a_slow_time_lapse_is_not_taken_as_cut(tmp_path):
     assert list(found) == [f"v.mp4/0000{tens}0000ms" for tens in range(3)]
 
 
+@pytest.mark.parametrize(("name", "container"), [("v.avi", "avi"), ("v.mkv", "matroska")])
+def test_a_video_whose_tags_are_not_utf8_is_read(tmp_path, name, container):
+    clip = video_of(40, 25, container=container)
+    assert b"Lavf" in clip
+    found, _ = contents(fill(tmp_path, {name: clip.replace(b"Lavf", b"L\xe5vf")}) / name)
+    assert [picture.width for picture in found.values()] == [96, 96]
+
+
 def test_clips_joined_end_to_end_do_not_lose_frames_in_silence(tmp_path):
     clip = video_of(250, 25, container="mpegts")
     found, _ = contents(fill(tmp_path, {"v.mts": clip + clip}) / "v.mts")
