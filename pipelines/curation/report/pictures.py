@@ -68,7 +68,8 @@ class Darkroom:
                 )
 
         outcomes: dict[View, Outcome] = dict.fromkeys(sides, SKIPPED)
-        largest = max((row["width"] * row["height"] for row in rows.values()), default=1)
+        areas = (row["width"] * row["height"] for row in rows.values() if row["width"])
+        largest = max(areas, default=1)
         threads = min(max(PIXELS_IN_HAND // largest, FEWEST_THREADS), MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
             for done in pool.map(list, map(batch, self.batches(list(sides), rows))):
