@@ -67,12 +67,13 @@ class RayCluster:
             self.remove(name)
         self.temporary.cleanup()
 
-    def add(self, name, gpus=0, path=None):
+    def add(self, name, gpus=0, path=None, stop=1):
         """A node of one core, which notes its work as witness/sitecustomize.py says."""
         folders = [path, Path(__file__).with_name("witness"), self.bare.get("PYTHONPATH")]
         environment = self.bare | {
             "PYTHONPATH": os.pathsep.join(map(str, filter(None, folders))),
             "WITNESS": str(self.folder / f"{name}.frames"),
+            "WITNESS_STOP": str(stop),
         }
         options = [f"--address={self.address}", "--num-cpus=1", f"--num-gpus={gpus}"]
         self.start(name, options, environment)

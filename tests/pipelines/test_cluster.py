@@ -46,7 +46,8 @@ def test_a_submitted_job_follows_nodes_that_join_and_leave(cluster, s3):
     job = cluster.ray("job submit", "--", *run)
 
     def add_and_await_work(name, count):
-        cluster.add(name)
+        """The node is then held, so that it leaves work for the next."""
+        cluster.add(name, stop=count)
         wait_until(lambda: len(cluster.frames_on(name)) >= count or job.poll() is not None)
         assert job.poll() is None, job.communicate()[0]
 
