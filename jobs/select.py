@@ -9,7 +9,7 @@ from typer import Argument
 from .. import pipelines
 from ..pipelines.curation.exports.options import Export, Format, Version
 from ..pipelines.curation.navigation.options import Navigation
-from ..pipelines.curation.selection.rules import Rules
+from ..pipelines.curation.selection.rules import Rules, Score
 from ..pipelines.errors import UsageError
 from . import navigation_options as nav
 from . import options
@@ -55,6 +55,9 @@ def select(
         option(THINNING, "A count or a share of the frames that are left.", metavar="N|N%"),
     ] = None,
     spread: Annotated[bool, option(THINNING, "Pick the best evenly along each dive.")] = True,
+    rank_by: Annotated[
+        Score, option(THINNING, "Which is best: by the enhanced frame's score, or the original's.")
+    ] = Rules.rank_by,
     every_seconds: Annotated[
         float | None, option(THINNING, "The best frame of each step in time.", metavar="SECONDS")
     ] = None,
@@ -121,6 +124,7 @@ def select(
         max_overlap=max_overlap,
         best=best,
         spread=spread,
+        rank_by=rank_by,
         by=by or (),
     )
     access = source_endpoint, source_profile, anonymous

@@ -86,7 +86,7 @@ def carried(rules: Rules, track: Track) -> dict[str, str]:
     wanted = {
         "content": not rules.keep_duplicates and CONTENT,
         "quality": (rules.best or rules.every_seconds or rules.every_metres)
-        and "coalesce(quality, 0)",
+        and f"coalesce({rules.rank_by}, 0)",
         "taken_at": rules.every_seconds and CLOCK,
         "navigation": track.matchers and "if(status = 'ok', coalesce(navigation, 'none'), NULL)",
         **{name: rules.every_metres and name for name in ("latitude", "longitude")},

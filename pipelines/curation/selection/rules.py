@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from typing import NoReturn
+from typing import Literal, NoReturn, get_args
 
 from ...errors import UsageError
 
 VERDICTS = ("keep", "review", "reject")
 LIMITED = ("quality", "altitude", "depth")
+Score = Literal["quality", "quality_raw"]
 
 
 class Fate(IntEnum):
@@ -52,6 +53,8 @@ class Rules:
     best: int | str | None = None
     """A count, or a share such as `10%`, of the frames that pass all other rules."""
     spread: bool = True
+    rank_by: Score = "quality"
+    """The column that says which frame is best, in a step or for `best`."""
 
     by: Sequence[str] = ()
     """Columns by which to show retention."""
@@ -64,6 +67,8 @@ class Rules:
             raise UsageError(f"--verdict is {min(unknown)!r}, but must be keep, review or reject.")
         if self.min_quality is not None and not 0 <= self.min_quality <= 1:
             self.refuse("min_quality", "from 0 to 1")
+        if self.rank_by not in get_args(Score):
+            self.refuse("rank_by", "quality or quality_raw")
         if self.max_overlap is not None and not 0.3 <= self.max_overlap < 1:
             self.refuse("max_overlap", "from 0.3 to under 1")
         for name in ("every_seconds", "every_metres"):

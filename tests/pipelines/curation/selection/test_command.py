@@ -99,6 +99,13 @@ def test_the_best_are_spread_along_each_dive_though_one_end_scores_higher(pick):
     assert pick(100, columns, dives=2, best=3, spread=False)[0] == [97, 98, 99]
 
 
+def test_the_best_can_go_by_the_originals_score(pick):
+    columns = {"quality": np.linspace(0, 1, 100), "quality_raw": np.linspace(1, 0, 100)}
+    assert pick(100, columns, dives=2, best=2, rank_by="quality_raw")[0] == [0, 50]
+    with pytest.raises(UsageError, match="--rank-by is 'sharpness'"):
+        Rules(rank_by="sharpness")
+
+
 @pytest.mark.parametrize(("best", "count"), [(7, 7), ("500", 90), ("50%", 45), ("0.1%", 1)])
 def test_best_gives_the_number_asked_for_of_the_frames_left(pick, best, count):
     assert (
