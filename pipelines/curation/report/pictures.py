@@ -3,7 +3,7 @@
 import base64
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,7 +25,6 @@ MOST_BYTES = 9_000_000
 """Of all pictures together. In the page they take a third more."""
 JPEG_QUALITY = 62
 FEWEST_THREADS, MOST_THREADS, PIXELS_IN_HAND = 4, 16, 32_000_000
-"""Many hide a distant store's delay, but each may hold a whole frame."""
 SKIPPED = "it would take long to fetch; `seasift report --all-pictures` waits for it"
 
 
@@ -68,10 +67,7 @@ class Darkroom:
                 )
 
         outcomes: dict[View, Outcome] = dict.fromkeys(sides, SKIPPED)
-        areas = (row["width"] * row["height"] for row in rows.values() if row["width"])
-        largest = max(areas, default=1)
-        threads = min(max(PIXELS_IN_HAND // largest, FEWEST_THREADS), MOST_THREADS)
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(threads_for(rows.values())) as pool:
             for done in pool.map(list, map(batch, self.batches(list(sides), rows))):
                 outcomes.update(done)
         return within_budget(outcomes)
@@ -113,6 +109,15 @@ class Darkroom:
         except UnreadableError as error:
             return str(error)
         return as_jpeg(pixels, side)
+
+
+def threads_for(rows: Collection[Row]) -> int:
+    """Many hide a distant store's delay, but each may hold a whole frame."""
+    # For a video it holds a decoder too, and for an archive the members that it reads ahead.
+    if any(kind_of(row["file"]) != "image" for row in rows):
+        return FEWEST_THREADS
+    largest = max((row["width"] * row["height"] for row in rows if row["width"]), default=1)
+    return min(max(PIXELS_IN_HAND // largest, FEWEST_THREADS), MOST_THREADS)
 
 
 def as_jpeg(pixels: Pixels, side: int) -> bytes:

@@ -114,6 +114,20 @@ def test_noisy_pictures_are_shrunk_to_the_limit(tmp_path, monkeypatch):
     assert shapes == pytest.approx([1.5] * 4, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("file", "side", "threads"),
+    [
+        ("a.jpg", 1000, 16),
+        ("a.jpg", None, 16),
+        ("a.jpg", 5000, 4),
+        ("a.mp4", 9, 4),
+        ("a.tar", 9, 4),
+    ],
+)
+def test_only_small_lone_images_are_fetched_many_at_once(file, side, threads):
+    assert pictures.threads_for([{"file": file, "width": side, "height": side}]) == threads
+
+
 def test_long_dive_is_summed_without_losing_a_frame(tmp_path):
     rows = invented_rows(60_001, dives=1)
     report(store(tmp_path / "out", rows))
