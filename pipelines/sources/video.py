@@ -26,7 +26,7 @@ RESTART_FROM = 5
 AVI_UNKNOWN = 1 << 30
 """The length that a recorder writes when it cannot go back to fill it in."""
 CLOCK = re.compile(r"(\d+):(\d+):(\d+\.?\d*)")
-START_IN_NAME = re.compile(r"(?<!\d)(\d{8}T\d{6}(?:\.\d+)?Z)")
+START_IN_NAME = re.compile(r"(?<!\d)([12]\d{7}T\d{6}(?:\.\d+)?Z)")
 ORIENTATIONS = {90: 8, 180: 3, 270: 6}
 
 Timed = Iterator[tuple[Fraction, VideoFrame]]
@@ -102,7 +102,8 @@ def first_in_slots(
 
 def tick_of(stream: VideoStream) -> Fraction:
     """The seconds that the stream's timestamps count in."""
-    return Fraction(1) * (stream.time_base or 1)
+    tick = stream.time_base
+    return Fraction(tick.numerator, tick.denominator) if tick else Fraction(1)
 
 
 def stated_length(video: InputContainer, stream: VideoStream) -> float:

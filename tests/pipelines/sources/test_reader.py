@@ -164,6 +164,12 @@ def test_a_video_whose_tags_are_not_utf8_is_read(tmp_path, name, container):
     assert [picture.width for picture in found.values()] == [96, 96]
 
 
+def test_a_placeholder_date_in_a_videos_name_is_no_time(tmp_path):
+    name = "a_99991231T235959Z.mp4"
+    found, _ = contents(fill(tmp_path, {name: video_of(40, 25)}) / name)
+    assert [picture.metadata.taken_at for picture in found.values()] == [None, None]
+
+
 def test_clips_joined_end_to_end_do_not_lose_frames_in_silence(tmp_path):
     clip = video_of(250, 25, container="mpegts")
     found, _ = contents(fill(tmp_path, {"v.mts": clip + clip}) / "v.mts")
