@@ -57,8 +57,10 @@ class Correction:
 
     def apply(self, index: int, pixels: Pixels, *, in_place: bool = False) -> Pixels:
         """Correct an RGB picture of frame `index`, of any size. `in_place` may spare a copy."""
-        from .rendering import render
+        from .rendering import render  # slow to import, and training has no use for it
 
+        if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,):  # the pass checks no bounds
+            raise ValueError(f"The frame is {pixels.dtype}, {pixels.shape}, and not 8-bit RGB.")
         # Colours run from 0 to 255 here, which scales the offsets and the curve.
         gain, offset = self.terms[index].chunk(2)
         coarse = torch.cat([gain, 255 * offset]).transpose(0, 1).numpy()

@@ -99,6 +99,9 @@ def test_views_of_arrays_are_taken_and_other_arrays_are_refused(enhancer):
     for wrong in (raw / 255, raw[..., :2], raw[:0], raw[None]):
         with pytest.raises(ValueError, match="frame"):
             enhancer(wrong)
+    for wrong in (raw / 255, raw[..., :2], np.dstack([raw, raw[..., 0]])):
+        with pytest.raises(ValueError, match="not 8-bit RGB"):
+            enhancer.estimate([raw]).apply(0, wrong)
 
 
 def test_folding_batch_norm_and_reduced_precision_change_little(enhancer):
