@@ -43,8 +43,8 @@ UNLABELLED = {
     "unlabelled/ruie": (1500, 1),
     "pairs/lol/train/reference": (484, 2),
 }
-VIEWS_OF_LABELLED = 20
-PARTS_OF_TOWED = 4
+ROUNDS_OF_LABELLED, ROUNDS_OF_TOWED = 20, 4
+"""Each gives a pair of pictures from every frame."""
 SIMULATED_DIVES = range(1000, 1100)
 """Their seeds, which neither the demo nor the tests use."""
 PREFERENCE = 0.06
@@ -131,8 +131,8 @@ def sources(
     corpus: Location, labelled: list[Pixels], seabed: Iterable[Pixels], test: HeldOut
 ) -> Iterator[tuple[Pixels, int]]:
     """Pictures, each with the number of times to take its views."""
-    yield from zip(labelled, repeat(VIEWS_OF_LABELLED))
-    yield from zip(seabed, repeat(PARTS_OF_TOWED))
+    yield from zip(labelled, repeat(ROUNDS_OF_LABELLED))
+    yield from zip(seabed, repeat(ROUNDS_OF_TOWED))
     for folder, (count, copies) in UNLABELLED.items():
         for name in random.sample(find_pictures(corpus / folder), count):
             if (pixels := read(corpus / folder / name)) not in test:
@@ -150,8 +150,8 @@ def improved(
     for folder in PAIRS.values():
         yield from ((read(p.input), read(p.reference)) for p in find_pairs(str(corpus / folder)))
     for pixels in towed:
-        yield from [(pixels, enhancer(pixels))] * PARTS_OF_TOWED
-        for _ in range(2 * PARTS_OF_TOWED):
+        yield from [(pixels, enhancer(pixels))] * ROUNDS_OF_TOWED
+        for _ in range(2 * ROUNDS_OF_TOWED):
             yield (sandy := smoothed(pixels)), enhancer(sandy)
     for seed in SIMULATED_DIVES:
         yield from ((shot.raw, enhancer(shot.raw)) for shot in dive(4, seed, ruined_every=0))
