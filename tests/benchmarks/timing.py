@@ -72,6 +72,7 @@ def steady(command, few, many, count):
     """The rate once started, from the difference of two runs; the short run; and the long one."""
     timings = []
     for source in (few, many):
+        os.sync()  # or this run would pay for writing out the last one's files
         with tempfile.TemporaryDirectory() as out:
             timings.append(timed(command(source, out)))
     short, long = timings
