@@ -73,7 +73,6 @@ def main(data, *names):
         rates = {}
         for name in dict.fromkeys(["folder", *(names or cases)]):
             command, sources = cases[name]
-            os.sync()
             rates[name] = steady(command, *sources, count)[0]
             share = rates[name] / rates["folder"]
             print(f"{name:10} {rates[name]:6.1f} frames/s {share:5.0%}", flush=True)
